@@ -1,0 +1,72 @@
+"""How many threads the compiled core uses, and the pool that runs its blocks of work."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+
+from nonparam.checks import check_count
+
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def thread_count() -> int:
+    """The limit in force, else `NONPARAM_THREADS`, else the cores that this process may use."""
+    if limit := _limit.get():
+        return limit
+    if asked := os.environ.get("NONPARAM_THREADS"):
+        check_count("NONPARAM_THREADS", int(asked) if asked.isdecimal() else asked)
+        return int(asked)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def use_threads(count: int) -> Iterator[None]:
+    """Use `count` threads inside the block. Results are the same for any count."""
+    check_count("threads", count)
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+@cache
+def _pool(size: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(size, thread_name_prefix="nonparam")
+
+
+def in_blocks(work: Callable[[int, int], object], count: int, block: int) -> None:
+    """Call `work(start, stop)` on every block of `range(count)`, on all threads.
+
+    The caller's thread works too, and returns to Python between blocks, which lets Ctrl-C in.
+    """
+    starts = iter(range(0, count, block))
+    failed = threading.Event()
+
+    def drain() -> None:
+        try:
+            with use_threads(1):  # a block that is itself split must not wait for the pool
+                for start in starts:
+                    if failed.is_set():
+                        return
+                    work(start, min(start + block, count))
+        except BaseException:
+            failed.set()
+            raise
+
+    if count <= block:
+        work(0, count)
+        return
+    others = thread_count() - 1
+    blocks = -(-count // block)
+    running = [_pool(others, os.getpid()).submit(drain) for _ in range(min(others, blocks - 1))]
+    drain()
+    for future in running:
+        future.result()
