@@ -1,0 +1,80 @@
+"""The classroom's random samples, as plain arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nonparam.checks import InputError
+from nonparam.data.dataset import check_cells
+from nonparam.data.mixture import Mixture
+from nonparam.data.settings import Seed, data_stream, number, whole
+
+Clusters = Sequence[Sequence[float]] | np.ndarray
+
+
+def line_clusters(n1: int, s1: float, r1: float, n2: int, s2: float, r2: float) -> Mixture:
+    """The mixture that `randv2n` draws from."""
+    counts = [whole("n1", n1), whole("n2", n2)]
+    check_cells(sum(counts), 1, "randv2n")
+    means = [[number("s1", s1)], [number("s2", s2)]]
+    variances = [[number("r1", r1, 0)], [number("r2", r2, 0)]]
+    return Mixture(np.array(counts), np.array(means), np.array(variances))
+
+
+def plane_clusters(p: Clusters) -> Mixture:
+    """The mixture that `randn2d` draws from."""
+    try:
+        rows = np.array(p, dtype=float, ndmin=2)
+    except (TypeError, ValueError):
+        rows = np.empty((0, 0))
+    if rows.shape[1:] != (5,) or not np.isfinite(rows).all() or (rows[:, 3:] < 0).any():
+        raise InputError(
+            f"p={p} is not allowed. Give a row for each cluster: "
+            "[count, mean x, mean y, variance x, variance y], with no variance below 0."
+        )
+    counts = [whole("the count in p", count) for count in rows[:, 0]]
+    check_cells(sum(counts), 2, "randn2d")
+    return Mixture(np.array(counts), rows[:, 1:3], rows[:, 3:])
+
+
+def randv2n(
+    n1: int, s1: float, r1: float, n2: int, s2: float, r2: float, *, seed: Seed = None
+) -> np.ndarray:
+    """One shuffled vector (n1 + n2,) from two normal clusters with means s and variances r.
+
+    >>> randv2n(30, -2, 1, 70, 2, 0.5, seed=0).shape
+    (100,)
+    """
+    return line_clusters(n1, s1, r1, n2, s2, r2).sample(data_stream(seed))[0][:, 0]
+
+
+def randn2d(p: Clusters, plot: Any = False, *, seed: Seed = None) -> np.ndarray:
+    """Shuffled points (N, 2); a row of p is (count, mean x, mean y, variance x, variance y).
+
+    `plot=True` draws them on the current Axes; `plot=ax` on that one.
+
+    >>> randn2d([[10, 0, 0, 1, 1], [20, 5, 5, 1, 4]], seed=0).shape
+    (30, 2)
+    """
+    X, cluster = plane_clusters(p).sample(data_stream(seed))
+    if plot:
+        from matplotlib import pyplot
+
+        axes = plot if hasattr(plot, "scatter") else pyplot.gca()
+        axes.scatter(X[:, 0], X[:, 1], c=cluster, s=12)
+        axes.set(xlabel="x1", ylabel="x2")
+    return X
+
+
+def selectk(x: ArrayLike, k: int, *, seed: Seed = None) -> np.ndarray:
+    """k of the rows of x, drawn without replacement.
+
+    >>> sorted(selectk([4, 5, 6], 3, seed=0).tolist())
+    [4, 5, 6]
+    """
+    rows, count = np.atleast_1d(x), whole("k", k)
+    if count > len(rows):
+        raise InputError(f"k={k} is more than the {len(rows)} rows there are to select from.")
+    return rows[data_stream(seed).choice(len(rows), count, replace=False)]

@@ -1,0 +1,138 @@
+"""Scaling by column, with inverses. No result depends on the order of the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nonparam.checks import InputError, check_choice, check_positive
+from nonparam.data.settings import interval
+
+SCALERS = ("none", "minmax", "standard", "sigmoid")
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """(x − shift) / unit for each column, and then the logistic function if `squash`."""
+
+    shift: np.ndarray
+    unit: np.ndarray
+    squash: bool
+
+    @classmethod
+    def fit(cls, name: str, X: np.ndarray) -> "Scaler":
+        """The scaler `minmax`, `standard` or `sigmoid` for the rows X (N, d).
+
+        `sigmoid` standardises first, since raw values beyond ±40 would all become 0 or 1.
+        """
+        check_choice("scaler", name, SCALERS[1:])
+        if name == "minmax":
+            shift = X.min(axis=0)
+            unit = X.max(axis=0) - shift
+        else:
+            shift, unit = mean_and_deviation(X)
+        return cls(shift, np.where(unit > 0, unit, 1.0), name == "sigmoid")
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        Z = X - self.shift
+        Z /= self.unit
+        return _logistic(Z) if self.squash else Z
+
+    def inverse_transform(self, Z: np.ndarray) -> np.ndarray:
+        return (_logit(Z) if self.squash else Z) * self.unit + self.shift
+
+    def log_jacobian(self, X: np.ndarray) -> np.ndarray:
+        """log |det ∂transform/∂x| at each row, (N,)."""
+        total = np.full(len(X), -np.log(self.unit).sum())
+        if self.squash:
+            size = np.abs((X - self.shift) / self.unit)
+            total -= (size + 2 * np.log1p(np.exp(-size))).sum(axis=1)
+        return total
+
+
+def mean_and_deviation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation (N − 1), summed in sorted order."""
+    columns = np.empty(X.shape[::-1])
+    for start in range(0, len(X), 2048):  # transposing in tiles stays within the cache
+        columns[:, start : start + 2048] = X[start : start + 2048].T
+    columns.sort(axis=1)
+    # Measured from the median and in units of the range: a constant column comes out exact,
+    # and no square overflows.
+    middle, span = columns[:, len(X) // 2].copy(), columns[:, -1] - columns[:, 0]
+    columns -= middle[:, None]
+    offset = columns.mean(axis=1)
+    columns -= offset[:, None]
+    columns /= np.where(span > 0, span, 1.0)[:, None]
+    squares = np.square(columns, out=columns).sum(axis=1)
+    return middle + offset, span * np.sqrt(squares / max(len(X) - 1, 1))
+
+
+def mmscale(x: ArrayLike, a: float = 0.0, b: float = 1.0) -> np.ndarray:
+    """Map each column of x, (N,) or (N, d), onto [a, b]. A constant column becomes a.
+
+    >>> mmscale([-2, 2, 6], 0, 10).tolist()
+    [0.0, 5.0, 10.0]
+    """
+    a, b = interval(a, b)
+    share = _scaled("minmax", x)
+    return np.where(share == 1, b, a + (b - a) * share)
+
+
+def sdscale(x: ArrayLike) -> np.ndarray:
+    """Give each column of x mean 0 and standard deviation 1. A constant column becomes 0.
+
+    >>> sdscale([-2, 2, 7]).round(4).tolist()
+    [-0.961, -0.0739, 1.0349]
+    """
+    return _scaled("standard", x)
+
+
+def sigmscale(x: ArrayLike, lam: float = 1.0) -> np.ndarray:
+    """1 / (1 + exp(−lam · x)), for each value.
+
+    >>> sigmscale([-1000, 0, 1000]).tolist()
+    [0.0, 0.5, 1.0]
+    """
+    check_positive("lam", lam)
+    return _logistic(lam * _finite(x))
+
+
+def sigmscale_inv(x: ArrayLike, lam: float = 1.0) -> np.ndarray:
+    """Undo `sigmscale`. The ends, 0 and 1, give −∞ and ∞.
+
+    >>> sigmscale_inv(sigmscale([-1, 2], 0.5), 0.5).round(9).tolist()
+    [-1.0, 2.0]
+    """
+    check_positive("lam", lam)
+    values = _finite(x)
+    if (outside := values[(values < 0) | (values > 1)]).size:
+        raise InputError(f"sigmscale_inv takes values from 0 to 1, but x holds {outside[0]}.")
+    return _logit(values) / lam
+
+
+def _scaled(name: str, x: ArrayLike) -> np.ndarray:
+    values = _finite(x)
+    if values.ndim not in (1, 2) or not values.size:
+        raise InputError(f"x has shape {values.shape}. Give a vector or a matrix with some rows.")
+    X = values.reshape(len(values), -1)
+    return Scaler.fit(name, X).transform(X).reshape(values.shape)
+
+
+def _finite(x: ArrayLike) -> np.ndarray:
+    try:
+        values = np.asarray(x, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"x must hold numbers only: {error}.") from error
+    if not np.isfinite(values).all():
+        raise InputError("x holds NaN or infinity. Remove or fill in those values first.")
+    return values
+
+
+def _logistic(z: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-z))
+
+
+def _logit(p: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return np.log(p) - np.log1p(-p)
