@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Template
 
-from nonparam.report import FIGURES, USUAL_FIGURES, check_figures
+from nonparam.report import FIGURES, check_figures
 from nonparam.report.run import Run
 from nonparam.report.table import display_table
 

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from nonparam.report.table import varying_settings
+
+if TYPE_CHECKING:
+    from nonparam.evaluation import Experiment
+
+
+class NotApplicable(Exception):
+    """This run has nothing for a figure to show. The message says what the figure needs."""
 
 
 @dataclass
@@ -16,7 +23,7 @@ class Run:
 
     results: pd.DataFrame
     swept: list[str]
-    experiment_of: Callable[[int], tuple[Any, Any]]
+    experiment_of: Callable[[int], tuple["Experiment", Any]]
     scores: pd.DataFrame | None = None
 
     @cached_property
@@ -28,3 +35,24 @@ class Run:
     def keys(self) -> list[str]:
         """The settings that tell the rows apart."""
         return varying_settings(self.results, self.swept)
+
+    def having(self, column: str, need: str) -> pd.DataFrame:
+        """The rows with a finite number in `column`; `need` says what would give some."""
+        rows = self.rows
+        rows = rows[rows[column].astype(float).abs() < float("inf")] if column in rows else rows[:0]
+        if rows.empty:
+            raise NotApplicable(need)
+        return rows
+
+
+def is_seed(key: str) -> bool:
+    """Whether a setting only repeats an experiment with other random numbers."""
+    return key.endswith(("seed", "random_state"))
+
+
+def losses(rows: pd.DataFrame, column: str = "estimate") -> pd.Series:
+    """A column, turned so that lower is better; infinite where it is missing."""
+    values = rows[column].astype(float)
+    if "measure" in rows:
+        values = values.where(rows["measure"] != "auc", -values)
+    return values.fillna(float("inf"))

@@ -104,3 +104,21 @@ def _chosen_text(value: Any) -> str:
     if isinstance(value, float) and abs(value) < 1e4:
         return f"{value:.4g}"
     return setting_text(value)
+
+
+def point_names(rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """Each row's settings in a few words, such as "knn, k=5, scaler=none"."""
+    present = [key for key in dict.fromkeys(keys) if key in rows]
+    columns = [
+        [_named(key, setting_text(value)) for value in rows[key]]
+        for key in sorted(present, key=lambda key: key != "learner")
+    ]
+    return [
+        ", ".join(filter(None, words)) for words in zip([""] * len(rows), *columns, strict=True)
+    ]
+
+
+def _named(key: str, text: str) -> str:
+    if key in ("learner", "dataset") or not text:
+        return text
+    return f"{key.removeprefix('learner.').removeprefix('dataset.')}={text}"

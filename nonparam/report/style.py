@@ -1,0 +1,96 @@
+"""The look that all figures share. Everything is set on the Axes, never in matplotlib's rc."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, without the pale yellow.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+BLUE, ORANGE, GREEN, PINK, SKY, RED, BLACK = COLOURS
+GREY = "#8C8C8C"
+# Eight shapes against seven colours give 56 different pairs.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+TRUTH: dict[str, Any] = {"color": BLACK, "linestyle": "--", "linewidth": 1.1}
+MAX_POINTS = 2000  # more dots than this hide each other and only cost time
+
+
+def look(index: int) -> dict[str, Any]:
+    """The colour and marker of a series or class, so that neither has to carry it alone."""
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def plain(text: object, width: int = 48) -> str:
+    """A user's text, on one short line, such that matplotlib shows it as it is.
+
+    Two dollar signs would start a formula, and a legend skips what starts with an underscore.
+    """
+    line = "".join(c if c.isprintable() else " " for c in str(text))
+    if len(line) > width:  # names that are alike tend to differ at one end or the other
+        line = f"{line[: width // 2]}…{line[1 - width // 2 :]}"
+    line = line.replace("$", r"\$")
+    return f"\N{ZERO WIDTH SPACE}{line}" if line.startswith("_") else line
+
+
+def label_axes(ax: Axes, x: object, y: object) -> None:
+    """Name both axes, and quieten the frame."""
+    ax.set_xlabel(plain(x))
+    ax.set_ylabel(plain(y))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=9)
+
+
+def add_legend(ax: Axes, title: str | None = None, sources: Sequence[Axes] = ()) -> None:
+    """Put a legend to the right of the Axes, where it can cover no data; each label once."""
+    entries: dict[str, Any] = {}
+    for source in sources or [ax]:
+        for handle, label in zip(*source.get_legend_handles_labels(), strict=True):
+            entries.setdefault(label, handle)
+    if entries or title:
+        ax.legend(
+            entries.values(),
+            entries.keys(),
+            title=title,
+            loc="upper left",
+            bbox_to_anchor=(1.02, 1),
+            borderaxespad=0,
+            frameon=False,
+            fontsize=9,
+            title_fontsize=9,
+            alignment="left",
+        )
+
+
+def log_scale(ax: Axes, which: str, values: Any) -> None:
+    """Make axis `which` ("x" or "y") logarithmic, with plain numbers as its labels.
+
+    They read better than powers of ten, and spare the start of matplotlib's formula parser.
+    """
+    ax.set(**{f"{which}scale": "log"})
+    axis = getattr(ax, f"{which}axis")
+    decades = np.log10(np.max(values)) - np.log10(np.min(values))
+    if decades < 0.8:
+        axis.set_major_locator(MaxNLocator(5))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,), numticks=9))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def some_rows(count: int, most: int = MAX_POINTS) -> np.ndarray:
+    """The positions of all `count` rows, or of a fixed random `most` of them, in order."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def sample_label(name: str, count: int) -> str:
+    """The legend entry for `count` points, which says so when `some_rows` left some out."""
+    return name if count <= MAX_POINTS else f"{name} ({MAX_POINTS:,} of {count:,})"
+
+
+def dot_size(count: int) -> float:
+    """A marker size at which `count` points stay apart."""
+    return float(np.clip(60 / np.sqrt(max(count, 1)), 2, 7))
