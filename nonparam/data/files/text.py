@@ -1,0 +1,99 @@
+"""A column's cells as labels: one code for each, however it is spaced or capitalised."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from nonparam.checks import InputError
+from nonparam.data.dataset import listed
+from nonparam.data.files.spelling import GAPS, folded, tidy
+from nonparam.data.files.table import Table
+from nonparam.data.labels import label_key
+
+
+class Levels:
+    """The labels of one column, gathered over all the files that hold it."""
+
+    def __init__(
+        self, letter_case: str | None, known: Sequence[str] = (), code_page: str | None = None
+    ) -> None:
+        self.code_page = code_page  # of the training file, if it was guessed
+        self.letter_case = letter_case
+        self.names = list(known)
+        self.merged: dict[str, str] = {}  # a spelling, and the label that it was taken for
+
+    def read(self, table: Table, name: str) -> np.ndarray:
+        """Each row's position in `names` (N,), with NaN for a gap. New labels are added."""
+        encoded = table.cells[name].cast(pa.string()).fill_null("").dictionary_encode()
+        encoded = encoded.combine_chunks()
+        indices = encoded.indices.to_numpy()
+        spellings = [tidy(_unquoted(cell)) for cell in encoded.dictionary.to_pylist()]
+        counts: dict[str, int] = {}
+        for spelling, count in zip(spellings, np.bincount(indices).tolist(), strict=True):
+            if spelling.lower() not in GAPS:
+                counts[spelling] = counts.get(spelling, 0) + count
+        self._add(table, name, counts)
+        code = {label: position for position, label in enumerate(self.names)}
+        return np.array([code.get(self.merged.get(s, s), np.nan) for s in spellings], float)[
+            indices
+        ]
+
+    def notes(self, name: str) -> list[str]:
+        """A sentence on the spellings that were merged, if any were."""
+        if not self.merged:
+            return []
+        pairs = listed([f"{old!r} as {new!r}" for old, new in self.merged.items()], 5)
+        return [f"In column {name}, read {pairs}; dataset.letter_case=keep keeps them apart."]
+
+    def _add(self, table: Table, name: str, counts: dict[str, int]) -> None:
+        known = set(self.names)
+        usual = {folded(label): label for label in self.names}
+        fresh = [spelling for spelling in counts if spelling not in known]
+        if self.letter_case != "keep":
+            for spelling in sorted(fresh, key=lambda s: -counts[s]):
+                label = usual.setdefault(folded(spelling), spelling)
+                if label == spelling:
+                    continue
+                if self.letter_case is None and not _same_word(label, spelling):
+                    raise InputError(
+                        f"Column {name} of {table.file} has both {label!r} and {spelling!r}. Set "
+                        "dataset.letter_case=merge if they are the same, or keep if they differ."
+                    )
+                self.merged[spelling] = label
+        # A label's place is where any spelling of it first appears, as in a clean file.
+        labels = dict.fromkeys(self.merged.get(spelling, spelling) for spelling in counts)
+        new = [label for label in labels if label not in known]
+        beyond_ascii = [label for label in new if not label.isascii()]
+        if beyond_ascii and table.code_page != self.code_page:
+            self._check_decoding(table, name, beyond_ascii, known.difference(labels))
+        self.names += sorted(new, key=label_key)
+
+    def _check_decoding(self, table: Table, name: str, new: list[str], absent: set[str]) -> None:
+        """Refuse a label that may be another file's, misspelled by a guessed code page."""
+        stems = {label_key(label): label for label in absent}
+        for label in new:
+            if label_key(label) in stems:
+                raise InputError(
+                    f"Column {name} of {table.file} has {label!r} where the training file has "
+                    f"{stems[label_key(label)]!r}. The two files differ in encoding: save both "
+                    "as UTF-8."
+                )
+
+
+def _unquoted(cell: str) -> str:
+    """The parser leaves the quotes on a cell that has a space before them."""
+    inner = cell.strip()
+    if cell.startswith(" ") and len(inner) > 1 and inner[0] == inner[-1] == '"':
+        return inner[1:-1].replace('""', '"')
+    return cell
+
+
+def _same_word(one: str, other: str) -> bool:
+    """Yes and YES are one word. In symbols and genotypes (Co, CO; AaBb, aabb) case may matter."""
+    if one.replace(" ", "") == other.replace(" ", ""):
+        return True
+    if len(one) < 3:
+        return one.lower() in ("no", "ok", "ja", "да")
+    plain = (str.lower, str.upper, str.title, str.capitalize)
+    return sum(any(form(word) == word for form in plain) for word in (one, other)) > (len(one) < 5)
