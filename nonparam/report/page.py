@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Template
 
+from nonparam.evaluation.ranking import contests
 from nonparam.report import FIGURES, check_figures
 from nonparam.report.run import Run
 from nonparam.report.table import display_table
@@ -43,16 +44,16 @@ def write_report(
         (home / f"{name}.png").write_bytes(png)
 
     table = display_table(run.results, swept)
-    best = None
+    best = _best_rows(run.results)
     source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     page = Template(source, autoescape=True, trim_blocks=True).render(
         title=_title(run.results),
         conclusion=conclusion,
         notes=notes,
         command=command,
-        table=table[(table.index < MAX_TABLE_ROWS) | (table.index == best)],
+        table=table[(table.index < MAX_TABLE_ROWS) | table.index.isin(best[:MAX_TABLE_ROWS])],
         n_rows=len(table),
-        best=best,
+        best=set(best),
         pictures=[(name, b64encode(png).decode(), caption) for name, png, caption in pictures],
         problems=problems,
     )
@@ -62,7 +63,18 @@ def write_report(
 
 
 def _draw(run: Run, names: Sequence[str] | None) -> tuple[list[tuple[str, bytes, str]], list[str]]:
-    return [], []
+    if names is not None and not names:
+        return [], []
+    from nonparam.report.figures import draw_figures  # matplotlib is slow to import
+
+    pictures, problems = draw_figures(run, names)
+    return [(name, each.png, each.caption) for name, each in pictures.items()], problems
+
+
+def _best_rows(results: pd.DataFrame) -> list[int]:
+    """The rows of each winning setting, wherever settings compete."""
+    ranked = [each for each in contests(results) if each.keys and each.measure != "flagged"]
+    return [row for each in ranked for row in each.rows.index[each.entrant == each.best]]
 
 
 def _title(results: pd.DataFrame) -> str:

@@ -15,7 +15,7 @@ from nonparam.report.style import add_legend
 
 DPI = 100
 # Inches around each panel, for its tick labels, axis names and title.
-LEFT, RIGHT, BELOW, ABOVE = 0.8, 0.15, 0.55, 0.35
+LEFT, RIGHT, BELOW, ABOVE = 0.8, 0.15, 0.55, 0.4
 # matplotlib's own font lacks Chinese, Japanese, Korean, Indic and Thai; these often have them.
 WIDE_FONTS = (
     *("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Droid Sans Fallback"),

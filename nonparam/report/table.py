@@ -19,7 +19,7 @@ def setting_text(value: Any) -> str:
         return ""
     if isinstance(value, Real) and not isinstance(value, int):
         number = float(value)
-        return f"{number:.0f}" if number.is_integer() and abs(number) < 1e15 else f"{number:.6g}"
+        return f"{number:.0f}" if number.is_integer() and abs(number) < 1e15 else f"{number:.12g}"
     return str(value)
 
 

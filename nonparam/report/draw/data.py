@@ -40,7 +40,8 @@ def as_columns(X: Any, names: Sequence[str] | None, *widths: int) -> tuple[np.nd
 
 def span(values: np.ndarray, margin: float = 0.06) -> tuple[float, float]:
     """The range to show: the data and a margin, less stragglers that would squeeze the rest."""
-    least, low, high, most = np.nanquantile(values, [0, 0.02, 0.98, 1])
+    least, most = np.nanmin(values), np.nanmax(values)
+    low, high = np.nanquantile(values[some_rows(len(values))], [0.02, 0.98])
     if high > low:
         least, most = max(least, low - 2 * (high - low)), min(most, high + 2 * (high - low))
     pad = margin * (most - least) or max(1.0, abs(most) / 100)

@@ -32,6 +32,7 @@ MEASURES = {
     "nll": "negative log likelihood",
     "ise": "integrated squared error",
     "auc": "ROC AUC",
+    "flagged": "share of rows flagged",
 }
 
 
