@@ -1,0 +1,4 @@
+# Bundled with scikit-learn.
+_target_: nonparam.data.load_bundled
+task: smoother
+name: diabetes

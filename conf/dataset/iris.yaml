@@ -1,0 +1,3 @@
+# Bundled with scikit-learn.
+_target_: nonparam.data.load_bundled
+name: iris

@@ -1,0 +1,5 @@
+# Two fitted models on one test set.
+name: paired_holdout
+confidence: 0.95
+method: default # or textbook
+measure: null # null suits the learner

@@ -1,0 +1,5 @@
+# Two fitted models on two separate test sets.
+name: two_hypothesis
+confidence: 0.95
+method: default # or textbook
+measure: null # null suits the learner

@@ -1,0 +1,4 @@
+_target_: nonparam.HistogramDensity
+task: density
+h: auto
+origin: 0.0

@@ -1,0 +1,4 @@
+_target_: nonparam.KernelSmoother
+task: smoother
+h: auto
+kernel: gaussian

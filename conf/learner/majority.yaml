@@ -1,0 +1,2 @@
+_target_: nonparam.MajorityClassifier
+task: classifier

@@ -1,0 +1,3 @@
+_target_: nonparam.NaiveDensity
+task: density
+h: auto

@@ -1,0 +1,4 @@
+_target_: nonparam.ParzenClassifier
+task: classifier
+h: auto
+kernel: gaussian

@@ -1,0 +1,4 @@
+_target_: nonparam.Regressogram
+task: smoother
+h: auto
+origin: 0.0

@@ -1,0 +1,4 @@
+_target_: nonparam.RunningLine
+task: smoother
+h: auto
+kernel: gaussian

@@ -1,0 +1,3 @@
+_target_: nonparam.RunningMean
+task: smoother
+h: auto

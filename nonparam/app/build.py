@@ -1,0 +1,123 @@
+"""From a job's config to objects. Each process makes a data set or an estimator only once."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hydra.errors import InstantiationException
+from hydra.utils import get_object, instantiate
+
+from nonparam.app.job import Job, Node
+from nonparam.checks import InputError
+
+if TYPE_CHECKING:
+    from nonparam.data import Dataset
+    from nonparam.evaluation import Experiment
+
+_FILE_READER = "nonparam.data.read_dataset"
+
+
+def allow_imports_from(folders: Iterable[str]) -> None:
+    """Let `_target_` name the user's own modules. They come last, so they hide nothing."""
+    sys.path += [folder for folder in folders if folder not in sys.path]
+
+
+def _function(node: Node) -> Any:
+    if "_target_" not in node:
+        raise InputError(f"A config needs a _target_ that names a class or function: {node}")
+    try:
+        return get_object(node["_target_"])
+    except (ImportError, ValueError) as error:
+        cause = error.__cause__ or error
+        raise InputError(f"_target_: {node['_target_']} cannot be imported ({cause}).") from None
+
+
+def accepts(node: Node, key: str) -> bool:
+    """Whether the `_target_` takes a keyword that its config does not list."""
+    return "_target_" in node and key in inspect.signature(_function(node)).parameters
+
+
+def task_and_axis(learner: Node) -> tuple[str, str | None]:
+    from nonparam.evaluation import axis_of, task_of
+
+    built = estimator(learner)
+    return task_of(built), axis_of(built)
+
+
+def estimator(node: Node) -> Any:
+    return _estimator(json.dumps(node))
+
+
+@lru_cache(maxsize=256)
+def _estimator(text: str) -> Any:
+    node = json.loads(text)
+    node.pop("task", None)
+    _function(node)
+    try:
+        return instantiate(node, _convert_="all")
+    except InstantiationException as error:
+        raise InputError(f"{node['_target_']} cannot be made: {error.__cause__ or error}") from None
+
+
+def dataset(job: Job, directory: str, run_id: str) -> Dataset:
+    """`run_id` keeps a long-lived worker from serving one run the files of another."""
+    is_file = job.config["dataset"].get("_target_") == _FILE_READER
+    return (_read if is_file else _generate)(job.data, job.names["dataset"], directory, run_id)
+
+
+def _make(text: str, name: str, directory: str, run_id: str) -> Dataset:
+    from nonparam.data import Dataset, from_arrays
+
+    node = json.loads(text)
+    maker = _function(node)
+    arguments = {key: value for key, value in node.items() if key not in ("_target_", "task")}
+    if node["_target_"] == _FILE_READER:
+        paths = [key for key in ("path", "test_path") if arguments.get(key) is not None]
+        arguments |= {key: locate(arguments[key], directory) for key in paths}
+    try:
+        inspect.signature(maker).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"dataset={name}: {node['_target_']} {error}.") from None
+    made = maker(**arguments)
+    if not isinstance(made, Dataset):
+        made = from_arrays(*made) if isinstance(made, tuple) else from_arrays(made)
+    return made if name == "file" else replace(made, name=name)
+
+
+# Apart, so that a thousand generated sets do not push out a file that took long to read.
+_read = lru_cache(maxsize=8)(_make)
+_generate = lru_cache(maxsize=2)(_make)
+
+
+def locate(path: object, directory: str) -> Path:
+    """A path as typed in `directory`. It stays as typed where it can, for messages' sake."""
+    typed = Path(str(path)).expanduser()
+    return typed if Path(directory) == Path.cwd() else Path(directory, typed)
+
+
+def experiment(job: Job, data: Dataset) -> Experiment:
+    from nonparam.evaluation import Evaluator, Experiment
+
+    config = job.config
+    try:
+        evaluator = Evaluator(**config["evaluator"])
+    except TypeError as error:
+        raise InputError(f"evaluator={job.names['evaluator']}: {error}.") from None
+    return Experiment(
+        dataset=data,
+        learner=estimator(config["learner"]),
+        learner_name=job.names["learner"],
+        baseline=estimator(config["baseline"]) if "baseline" in config else None,
+        baseline_name=job.names.get("baseline"),
+        evaluator=evaluator,
+        scaler=config["scaler"].get("name", job.names["scaler"]),
+        seed=job.seed,
+        values=job.values,
+    )

@@ -1,0 +1,74 @@
+"""The entry points, and how a run ends: exit codes, plain errors and Ctrl-C."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import NoReturn
+
+from nonparam.app import terminal
+from nonparam.app.command import read_command
+from nonparam.checks import InputError
+
+REFUSED, INTERRUPTED = 2, 130
+_PATIENCE = 0.5  # seconds for the main thread to notice Ctrl-C by itself
+_interrupt_noticed = threading.Lock()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command line in this process and return its exit code.
+
+    0: all points ran. 1: some failed, or the run broke off. 2: bad input. 130: Ctrl-C.
+    """
+    terminal.on_stop(None)
+    try:
+        command = read_command(sys.argv[1:] if arguments is None else list(arguments))
+        from nonparam.app.catalog import start_hydra
+
+        return start_hydra(command)
+    except InputError as error:
+        terminal.stopped(f"Error: {error}")
+        return REFUSED
+    except (OSError, MemoryError) as error:
+        terminal.stopped(f"Error: {str(error) or 'out of memory'}.")
+        return 1
+    except KeyboardInterrupt:
+        _report_interrupt()
+        return INTERRUPTED
+
+
+def console() -> NoReturn:
+    """The program, with the process to itself."""
+    # Imports make millions of lasting objects, and collecting among them is a tenth of a short run.
+    gc.set_threshold(200_000)
+    _watch_for_interrupt()
+    code = main()
+    gc.freeze()
+    sys.exit(code)
+
+
+def _report_interrupt() -> None:
+    with _interrupt_noticed:
+        terminal.stopped("Interrupted.")
+
+
+def _watch_for_interrupt() -> None:
+    """End the process on Ctrl-C even while the main thread is deep in compiled code.
+
+    Every file is written atomically, so it is safe to stop anywhere.
+    """
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
+
+    def watch() -> None:
+        while reader.recv(1) != bytes([signal.SIGINT]):
+            pass
+        time.sleep(_PATIENCE)
+        _report_interrupt()
+        os._exit(INTERRUPTED)
+
+    threading.Thread(target=watch, daemon=True).start()

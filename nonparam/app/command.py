@@ -1,0 +1,116 @@
+"""What was typed: the flags, the help text and the command that resumes a run."""
+
+import argparse
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from nonparam import __version__
+from nonparam.checks import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds conf/ and experiments/ inside the package, a checkout beside it.
+_HOME = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent
+CONF, EXPERIMENTS = _HOME / "conf", _HOME / "experiments"
+
+_KEYS = """\
+keys:
+  k, h        a value, auto, or a sweep: 1,3,5  'range(1,31)'  'logrange(0.01,10,13)'
+  GROUP.KEY   a setting of the chosen option, such as learner.epochs, baseline.k, dataset.n,
+              evaluator.folds; metric, index and kernel are short for the learner's
+  seed        0 unless given; any key above may be swept
+  out         the run folder; give it again to resume (default: a new one under outputs/)
+  predict     a file of new rows to answer for
+  figures     a list of the figures to draw; [] for none
+
+examples:
+  %(prog)s learner=knn k=1,3,5 -m
+  %(prog)s learner=knn k=auto baseline=perceptron
+  %(prog)s dataset=file dataset.path=wine.csv dataset.target=cultivar scaler=standard
+  %(prog)s learner=kde 'h=logrange(0.05,2,9)' 'seed=range(20)' hydra/launcher=joblib
+"""
+
+
+@dataclass
+class Command:
+    """One call of the program. `words` are its KEY=VALUE arguments."""
+
+    arguments: list[str]
+    words: list[str]
+    config_dirs: list[Path]
+    show_config: bool
+    repeat: Path | None
+    trust: bool
+
+    @property
+    def text(self) -> str:
+        return f"{_program()} {shlex.join(self.arguments)}".strip()
+
+    def resuming(self, folder: Path) -> str:
+        """The command that goes on with the run in `folder`."""
+        kept = [word for word in self.arguments if not word.startswith("out=")]
+        return f"{_program()} {shlex.join([*kept, f'out={folder}'])}"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+    def format_help(self) -> str:
+        self.epilog = f"groups:\n{_group_lines()}\n{_KEYS}"
+        return super().format_help()
+
+
+def _program() -> str:
+    return f"python {shlex.quote(sys.argv[0])}" if sys.argv[0].endswith("run.py") else "nonparam"
+
+
+def _group_lines() -> str:
+    from textwrap import fill
+
+    folders = {group: CONF / group for group in ("dataset", "scaler", "learner", "evaluator")}
+    options = {
+        group: ", ".join(sorted(file.stem for file in folder.glob("*.yaml")))
+        for group, folder in {**folders, "experiment": EXPERIMENTS}.items()
+    }
+    options["baseline"] = "none, or any learner: the other side of a comparison"
+    return "".join(
+        fill(names, 96, initial_indent=f"  {group:<12}", subsequent_indent=" " * 14) + "\n"
+        for group, names in options.items()
+    )
+
+
+def read_command(arguments: list[str]) -> Command:
+    """Read the flags, wherever they stand among the words."""
+    parser = _Parser(
+        prog=_program().replace("%", "%%"),
+        usage="%(prog)s [KEY=VALUE ...] [options]",
+        description="Which k or h? Is A really better than B? "
+        "Writes a table, figures and intervals to a run folder.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("words", nargs="*", help=argparse.SUPPRESS)
+    add("-m", "--multirun", action="store_true", help="optional: every command may sweep")
+    add(
+        "--config-dir",
+        "-cd",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="a folder with your own learner/, dataset/ or experiment/ configs",
+    )
+    add("--cfg", "-c", nargs="?", const="job", choices=["job"], help="show the plan; run nothing")
+    add("--repeat", type=Path, metavar="RUN", help="run again what a run's manifest.json describes")
+    add("--trust", action="store_true", help="let --repeat call code from outside nonparam")
+    add("--version", action="version", version=f"nonparam {__version__}")
+    flags = parser.parse_intermixed_args(arguments)
+    folders = [folder.expanduser().resolve() for folder in flags.config_dir]
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"--config-dir {folder} is not a folder.")
+    return Command(arguments, flags.words, folders, bool(flags.cfg), flags.repeat, flags.trust)

@@ -1,0 +1,132 @@
+"""A run from end to end: plan, check, launch, gather, report."""
+
+from __future__ import annotations
+
+import uuid
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from nonparam.app import build, terminal
+from nonparam.app.catalog import Catalog
+from nonparam.app.command import Command
+from nonparam.app.job import Plan, describe_jobs
+from nonparam.app.launch import Launcher
+from nonparam.app.plan import gather_settings, make_plan, single
+from nonparam.app.record import make_manifest, plan_to_repeat
+from nonparam.app.worker import Outcome, Site, has_failed
+from nonparam.store import RunFolder
+
+if TYPE_CHECKING:
+    from nonparam.app.inputs import Inputs
+    from nonparam.evaluation import Experiment
+
+
+def run_sweep(command: Command, context: HydraContext, config: DictConfig) -> int:
+    """Return the exit code. No folder is made until every check has passed."""
+    import_from = [*map(str, command.config_dirs), str(Path.cwd())]
+    build.allow_imports_from(import_from)
+    catalog = Catalog(command, context.config_loader, config)
+    settings = gather_settings(catalog, command.words)
+    if command.repeat:
+        plan, expected = plan_to_repeat(command, settings)
+    else:
+        plan, expected = make_plan(catalog, settings), {}
+    if command.show_config:
+        setups = describe_jobs(plan.jobs)
+        terminal.say(yaml.safe_dump(setups, sort_keys=False, allow_unicode=True))
+        return 0
+    out = Path(str(name)).expanduser() if (name := single(settings, "out")) else None
+    if out:
+        RunFolder.check_usable(out)
+
+    from nonparam.app.inputs import check_inputs  # from here on, the heavy libraries load
+
+    site = Site(plan.directory, import_from, uuid.uuid4().hex)
+    with terminal.announce_compiling():
+        inputs = check_inputs(plan, site, expected)
+        with RunFolder.claim(out) as folder:
+            folder.begin(make_manifest(command, plan, inputs, folder.path))
+            terminal.on_stop(
+                f"Finished jobs are kept. To resume, run:\n  {command.resuming(folder.path)}"
+            )
+            for line in inputs.descriptions:
+                terminal.say(line)
+            outcomes = _run_missing(plan, site, folder, Launcher(context, config, folder))
+            code = _finish(command, plan, site, inputs, folder, outcomes)
+            folder.tidy()
+    terminal.on_stop(None)
+    return code
+
+
+def _run_missing(plan: Plan, site: Site, folder: RunFolder, launcher: Launcher) -> list[Outcome]:
+    """Every job's outcome, in order. A stored failure is tried again: its cause may have passed."""
+    stored = {job.digest: folder.jobs.get(site.name_of(job)) for job in plan.jobs}
+    outcomes = {key: kept for key, kept in stored.items() if kept and not has_failed(kept)}
+    missing = [job for job in plan.jobs if job.digest not in outcomes]
+    for job in missing:
+        folder.jobs.forget(site.name_of(job))
+    if outcomes:
+        terminal.say(f"Resuming: {len(outcomes):,} of {len(plan.jobs):,} jobs are done.")
+    with closing(terminal.Progress(len(missing))) as progress:
+        outcomes |= launcher.run(missing, site, progress)
+    return [outcomes[job.digest] for job in plan.jobs]
+
+
+def _finish(
+    command: Command,
+    plan: Plan,
+    site: Site,
+    inputs: Inputs,
+    folder: RunFolder,
+    outcomes: list[Outcome],
+) -> int:
+    """The tables come first, so that nothing after them can cost a result."""
+    from nonparam.app.gather import gather
+    from nonparam.app.predict import predict
+    from nonparam.evaluation import conclude
+    from nonparam.report.table import display_table
+
+    tables = gather(plan, outcomes)
+    folder.write_tables(tables)
+    results = tables["results"]
+    points = [(job, value) for job in plan.jobs for value in job.values or [None]]
+
+    def experiment_of(position: int) -> tuple[Experiment, Any]:
+        job, value = points[position]
+        return site.experiment(job), value
+
+    conclusion = " ".join([conclude(results, tables["folds"]), *inputs.advice])
+    terminal.show_table(display_table(results, plan.swept))
+    terminal.say(conclusion)
+    notes = list(inputs.descriptions)
+    failed = int((results["status"] == "failed").sum())
+    if plan.predict and failed < len(results):
+        predictions, note = predict(plan, results, experiment_of)
+        folder.write_tables({"predictions": predictions})
+        terminal.say(note)
+        notes.append(note)
+
+    from nonparam.report import write_report
+
+    problems = write_report(
+        folder.path,
+        results,
+        conclusion=conclusion,
+        notes=notes,
+        command=command.text,
+        swept=plan.swept,
+        experiment_of=experiment_of,
+        figures=plan.figures,
+        scores=tables.get("scores"),
+    )
+    for problem in problems:
+        terminal.say(problem, aside=True)
+    terminal.say(f"\nResults and report.html are in {folder.path}")
+    if failed:
+        terminal.say(f"{failed:,} of {len(results):,} points failed; see `reason`.", aside=True)
+    return 1 if failed else 0

@@ -1,0 +1,2 @@
+_target_: probe_learner.Probe
+seed: ${seed}
