@@ -12,12 +12,22 @@ from nonparam.checks import InputError
 Value = int | float | str | None  # of k or h: a number, a rule's name, or None without an axis
 
 _TASKS = {"classifier": "classifier", "regressor": "smoother", "outlier_detector": "outlier"}
-_FOREIGN_AXES = {"k": "n_neighbors", "h": "bandwidth"}
+_FOREIGN_AXES = {"n_neighbors": "k", "bandwidth": "h", "k": "k", "h": "h"}
 
 
 def is_ours(estimator: Any) -> bool:
     """Whether it keeps the contract of our learners: `task`, `axis`, `check` and `sweep`."""
-    return hasattr(estimator, "task") and hasattr(estimator, "axis")
+    return all(hasattr(estimator, name) for name in ("task", "axis", "check"))
+
+
+def can_sweep(estimator: Any) -> bool:
+    """Whether one fit answers for many values. A subclass's own `fit` or `predict` must be called."""
+    if not is_ours(estimator) or not estimator.axis:
+        return False
+    methods = [
+        getattr(estimator, name, estimator.fit) for name in ("fit", "predict", "score_samples")
+    ]
+    return estimator.task == "outlier" or all(m.__module__.startswith("nonparam.") for m in methods)
 
 
 def final_step(estimator: Any) -> Any:
@@ -74,12 +84,13 @@ def axis_of(estimator: Any) -> str | None:
     last = final_step(estimator)
     if is_ours(last):
         return last.axis
-    return next((axis for axis, key in _FOREIGN_AXES.items() if hasattr(last, key)), None)
+    return _FOREIGN_AXES.get(_axis_key(last) or "")
 
 
 def _axis_key(last: Any) -> str | None:
-    axis = axis_of(last)
-    return axis if axis is None or is_ours(last) else _FOREIGN_AXES[axis]
+    if is_ours(last):
+        return last.axis
+    return next((key for key in _FOREIGN_AXES if key in vars(last)), None)
 
 
 def value_of(estimator: Any) -> Value:
@@ -91,8 +102,9 @@ def value_of(estimator: Any) -> Value:
 
 def configured(estimator: Any, value: Value = None, seed: int | None = None) -> Any:
     """A copy to fit, with k or h at `value`, and `seed` wherever `random_state` is None."""
-    if is_ours(estimator) and isinstance(getattr(estimator, "random_state", 0), int | None):
-        # Our learners hold no other estimators, and `clone` would cost more than a small fit.
+    own_module = type(estimator).__module__.startswith("nonparam.learners")
+    if own_module and isinstance(getattr(estimator, "random_state", 0), int | None):
+        # These hold no other estimators, and `clone` would cost more than a small fit.
         fresh = copy.copy(estimator)
         if getattr(fresh, "random_state", 0) is None:
             fresh.random_state = seed

@@ -83,7 +83,7 @@ def _over_folds(tally: Tally) -> Interval:
     setup, measure = tally.setup, tally.setup.measure
     method = fold_method(measure, setup.evaluator.method_name)
     n = _independent_rows(tally, tally.wrong) if measure in RATES else None
-    finite = np.isfinite(tally.losses).all(axis=1)
+    finite: Numbers = np.isfinite(tally.losses).all(axis=1)
     losses = np.where(finite[:, None], tally.losses, 0.0)
     mean, low, high = stats.cv_interval(
         losses, n, setup.evaluator.confidence, method, _weights(tally)
@@ -113,7 +113,7 @@ def paired_losses(
     """`stats.paired_t` on losses (values, folds). An infinite one leaves nothing to test."""
     with np.errstate(invalid="ignore"):
         differences, untested = ours - theirs, ours.mean(axis=1) - theirs.mean(axis=1)
-    finite = np.isfinite(differences).all(axis=1)
+    finite: Numbers = np.isfinite(differences).all(axis=1)
     found = stats.paired_t(np.where(finite[:, None], differences, 0), n, confidence, method, sizes)
     otherwise = (untested, -np.inf, np.inf, 1.0)
     return Difference(*(np.where(finite, *pair) for pair in zip(found, otherwise, strict=True)))

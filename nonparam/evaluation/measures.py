@@ -34,6 +34,8 @@ def mean_loss(
     answers = np.ascontiguousarray(answers, dtype=float)  # so that each row sums as it would alone
     if measure == "mse":
         assert data.y is not None
+        if not np.isfinite(answers).all():
+            raise InputError("The learner answered infinity.")
         return np.square(answers - data.y[test]).mean(axis=1)
     if measure == "nll":
         return -answers.mean(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from nonparam.data.scalers import Scaler
-from nonparam.evaluation.estimators import Value, axis_of, final_step, is_ours, value_of
+from nonparam.evaluation.estimators import Value, axis_of, can_sweep, final_step, is_ours, value_of
 
 
 class TablePreparer:
@@ -84,7 +84,7 @@ class Model:
         training rows' own factors.
         """
         last, n_empty = self.last, None
-        if is_ours(last) and last.axis:
+        if can_sweep(last):
             answers, n_empty = last.sweep(self.prepared(X), values)
             if self.task == "classifier" and last.classes_[-1] >= len(last.classes_):
                 answers = last.classes_[answers]  # the training part lacks a class

@@ -9,6 +9,7 @@ from nonparam.checks import InputError
 from nonparam.evaluation.evaluator import RATES
 from nonparam.evaluation.judge import fold_method, paired_losses
 from nonparam.evaluation.verdicts import as_loss
+from nonparam.evaluation.wording import row_text
 
 # Rows compete only where they answer one question. Swept keys under these names count too.
 _QUESTION = ("dataset", "evaluator", "measure", "confidence")
@@ -17,13 +18,6 @@ _FINDINGS = """
     n_empty n_flagged recall baseline_estimate baseline_chosen baseline_recall diff diff_low
     diff_high p_value p_adjusted verdict
 """.split()  # noqa: SIM905
-
-
-def setting_text(value: object) -> str:
-    """A setting as it would be typed; blank where it does not apply."""
-    if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.0f}" if value.is_integer() else f"{value:.4g}"
-    return "" if value is None or value is pd.NA else str(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +45,15 @@ class Contest:
         means = self.losses.groupby(self.entrant).mean().to_numpy()
         lowest = np.isclose(means, means.min(), rtol=1e-12, atol=0)
         return int(np.unique(self.entrant)[lowest.argmax()])
+
+    def along_axis(self, entrant: int) -> tuple[str, pd.Series]:
+        """An entrant's axis, and by entrant the sorted numbers tried on it, all else the same."""
+        rows = self.rows.loc[self.entrant.unique()]
+        axis = "h" if pd.isna(rows.at[entrant, "k"]) else "k"
+        for key in set(self.keys) - {axis}:
+            texts = _texts(rows[key])
+            rows = rows[texts == texts[entrant]]
+        return axis, pd.to_numeric(rows[axis], errors="coerce").dropna().astype(float).sort_values()
 
     def level_with_best(self, folds: pd.DataFrame | None) -> list[int]:
         """The other entrants that, with half of the seeds or more, cannot be told from the best."""
@@ -87,33 +90,30 @@ def _worse_than(rows: pd.DataFrame, leader: int, folds: pd.DataFrame | None) -> 
         return (middle - middle[at] > np.hypot(middle - low, high[at] - middle[at])) | infinite
 
 
+def _texts(settings: pd.Series) -> pd.Series:
+    """Settings in a form that compares equal, blanks and lists included."""
+    return settings.astype(object).where(settings.notna(), "").map(str)
+
+
 def contests(results: pd.DataFrame) -> list[Contest]:
     """The rows that did not fail, sorted by the question they answer."""
     rows = results.reset_index(drop=True)
     rows = rows[rows["status"] == "ok"]
-    settings = rows[[key for key in rows if key not in _FINDINGS]].astype(object)
-    settings = settings.where(settings.notna(), "").map(str)
+    settings = pd.DataFrame({key: _texts(rows[key]) for key in rows if key not in _FINDINGS})
     varying = [key for key in settings if settings[key].nunique() > 1]
     asked = [key for key in varying if key.split(".")[0] in _QUESTION]
     parts = settings.groupby(asked, sort=False) if asked else [((), settings)]
     found = []
     for _, part in parts if len(rows) else ():
-        keys = [key for key in varying if part[key].nunique() > 1]
+        # Another baseline leaves the learner's own figure as it was.
+        keys = [key for key in varying if part[key].nunique() > 1 and "baseline" not in key]
         positions = part.index.to_series()
         same = [part[key] for key in keys] or np.zeros(len(part))
-        title = describe(rows.loc[part.index[0]], asked)
+        title = row_text(rows.loc[part.index[0]], asked)
         found.append(
             Contest(rows.loc[part.index], title, keys, positions.groupby(same).transform("first"))
         )
     return found
-
-
-def describe(row: pd.Series, keys: list[str]) -> str:
-    """A row's settings, such as "knn with k=5, scaler=none"."""
-    texts = {key: setting_text(row[key]) for key in keys if key in row}
-    name = texts.pop("learner", "")
-    settings = ", ".join(f"{key}={text}" for key, text in texts.items() if text)
-    return f"{name} with {settings}" if name and settings else name or settings
 
 
 def best_point(results: pd.DataFrame) -> int:

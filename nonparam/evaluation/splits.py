@@ -75,10 +75,7 @@ def make_splits(
         return (Splits(part, count),) * 2
     if rows.is_test is None and in_sample:
         return (Splits(np.zeros_like(part), in_sample=True),) * 2
-    if rows.is_test is None:
-        held = _places(rows, everything, random) % 3 == 0
-    else:
-        held = rows.is_test
+    held = _places(rows, everything, random) % 3 == 0 if rows.is_test is None else rows.is_test
     part[~held], test = _TRAIN, np.flatnonzero(held)
     halves = 2 if evaluator.name == "two_hypothesis" else 1
     places = _places(rows, test, random)

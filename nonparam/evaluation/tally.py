@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nonparam.checks import InputError
-from nonparam.evaluation.estimators import Value, axis_of, final_step, is_ours
+from nonparam.evaluation.estimators import Value, axis_of, can_sweep, final_step, is_ours
 from nonparam.evaluation.evaluator import RATES
 from nonparam.evaluation.measures import mean_loss, wrong_rows
 from nonparam.evaluation.model import Model, take_rows
@@ -56,7 +56,7 @@ class Tally:
 
     def batches(self) -> list[list[int]]:
         """The positions of values that one fit serves. Rules and foreign learners fit alone."""
-        shared = is_ours(final_step(self.estimator))
+        shared = can_sweep(final_step(self.estimator))
         numbers: list[int] = []
         alone: list[list[int]] = []
         for position, value in enumerate(self.values):
@@ -128,7 +128,7 @@ class Tally:
         if self.setup.dataset.groups is not None:
             order = np.argsort(self._unit[test])  # type: ignore[assignment]
             units, starts = np.unique(self._unit[test[order]], return_index=True)
-        cells = np.ix_(batch, units)
+        cells = np.ix_(np.array(batch), units)
         self.wrong[cells] = counts = np.add.reduceat(wrong[:, order], starts, 1, np.int32)
         self._wrong_rows[test] = wrong[0]
         if self.rival is not None:
@@ -151,7 +151,7 @@ class Tally:
             X = None if model.has_own_factors else take_rows(self.inputs, train)
             parts.append((train, model.sweep(X, values)[0]))
         for rows, found in parts:
-            cells = np.ix_(batch, rows)
+            cells = np.ix_(np.array(batch), rows)
             self.scores[cells] = -found if model.task == "density" else found
             self.flags[cells] = found > model.threshold
         self.can_flag = not np.isnan(model.threshold)

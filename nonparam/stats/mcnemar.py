@@ -37,7 +37,7 @@ def _lower_limit(only_a: float, only_b: float, n: float, tail: float) -> float:
     from scipy.optimize import brentq
 
     disputed = only_a + only_b
-    # The sign test settles the limit's sign. Above 0 few disputes are the cautious end; below, many.
+    # The sign test gives the limit's sign. Above 0 few disputes are the cautious end; below, many.
     positive = only_a > 0 and special.betainc(only_a, only_b + 1, 0.5) < tail
 
     def dispute_rate(level: Numbers) -> Numbers:
