@@ -1,4 +1,4 @@
-# A group left null follows from what is named: see DEFAULTS in nonparam/app/plan.py.
+# A group left null follows from what is named: see DEFAULTS in nonparam/app/combination.py.
 defaults:
   - _self_
   - dataset: null

@@ -56,7 +56,8 @@ def _join(parts: list[Columns]) -> pd.DataFrame:
     """Stack the parts column by column: `pd.concat` costs a millisecond for each."""
     sizes = [len(next(iter(part.values()))) for part in parts]
     # The fullest part sets the order, so that a failed job does not disturb it.
-    names = dict.fromkeys(chain(max(parts, key=len), *parts))
+    fullest = max(parts, key=len)
+    names = dict.fromkeys(chain(fullest, *parts))
     return pd.DataFrame(
         {
             name: _column(

@@ -57,7 +57,7 @@ def _describe(inputs: Inputs, job: Job, dataset: Dataset, fingerprint: str) -> N
 
 def _measures_raw_distances(job: Job) -> bool:
     """Whether a side has a k, an h or a metric, other than Hamming, which only counts."""
-    sides = [{**job.config["learner"], job.axis: job.values}, job.config.get("baseline", {})]
+    sides = [{**job.config["learner"], str(job.axis): job.values}, job.config.get("baseline", {})]
     return any(
         side.keys() & {"k", "h", "metric"} and side.get("metric") != "hamming" for side in sides
     )

@@ -14,57 +14,86 @@ from omegaconf import DictConfig
 from nonparam.app.catalog import quoted
 from nonparam.app.job import Job
 from nonparam.app.terminal import Progress
-from nonparam.app.worker import Outcome, Site, Task
+from nonparam.app.worker import Outcome, Site, Task, failure
 from nonparam.store import RunFolder
 from nonparam.threads import thread_count
 
 BATCH_SECONDS = 30.0
 _MOST_GROWTH = 30  # from one batch to the next, since a few quick jobs say little of the rest
 _SHARES = 3  # bundles for each worker of a pool, so that a slow one does not idle the others
+_MOST_LOSSES = 3  # lone jobs in a row that lose their worker, before the launcher is to blame
+# By name, since the launchers are optional: joblib's, submitit's and Ray's two.
+_LOST_WORKER = (
+    "TerminatedWorkerError",
+    "UncompletedJobError",
+    "WorkerCrashedError",
+    "OutOfMemoryError",
+)
 
 
 class LaunchError(OSError):
-    """The launcher itself broke: a worker was killed, say, or the cluster did not answer."""
+    """The launcher itself broke: the cluster did not answer, say."""
+
+
+class WorkerLost(LaunchError):
+    """A worker was killed, which may be the fault of the job that it ran."""
 
 
 class Launcher:
     """The configured launcher, and how many jobs it runs at once."""
 
-    def __init__(self, context: HydraContext, config: DictConfig, folder: RunFolder) -> None:
-        self._context, self._config, self._folder = context, config, folder
+    def __init__(
+        self, context: HydraContext, config: DictConfig, folder: RunFolder, site: Site
+    ) -> None:
+        self._context, self._config, self._folder, self._site = context, config, folder, site
         self._settings = config.hydra.launcher
         self._kind = self._settings["_target_"].rpartition(".")[2]
-        self._launched = 0
+        self._outcomes: dict[str, Outcome] = {}
+        self._launched = self._losses = 0
         config.hydra.sweep.dir = str(folder.scratch).replace("${", r"\${")
 
-    def run(self, jobs: list[Job], site: Site, progress: Progress) -> dict[str, Outcome]:
+    def run(self, jobs: list[Job], progress: Progress) -> dict[str, Outcome]:
         """Run and store all `jobs`; return the outcomes by `Job.digest`."""
-        outcomes: dict[str, Outcome] = {}
-        waiting, shelf = deque(jobs), self._folder.jobs
-        in_process = self._kind == "BasicLauncher"
-        size = len(jobs) if in_process else 1
+        waiting = deque(jobs)
+        size = len(jobs) if self._kind == "BasicLauncher" else 1
         while waiting:
             workers = min(self._workers(), len(waiting))
-            slots = workers * (_SHARES if self._kind in ("JoblibLauncher", "RayLauncher") else 1)
-            batch = [waiting.popleft() for _ in range(min(size * slots, len(waiting)))]
-            bundles = [batch[first::slots] for first in range(min(slots, len(batch)))]
-            task = Task(site, bundles, shelf, self._threads(workers))
-            if in_process:
-                task.progress = lambda done: progress(len(outcomes) + done)
+            batch = [waiting.popleft() for _ in range(min(size * self._slots(), len(waiting)))]
             started = time.monotonic()
-            work = 0.0
-            for bundle, returned in zip(bundles, self._launch(task), strict=True):
-                for job, outcome in zip(bundle, returned, strict=False):
-                    if not shelf.has(name := site.name_of(job)):
-                        shelf.keep(name, outcome)
-                    outcomes[job.digest] = outcome
-                    work += outcome["seconds"] / workers
-                waiting.extendleft(reversed(bundle[len(returned) :]))
-            progress(len(outcomes))
+            self._run_batch(batch, progress)
+            work = sum(self._outcomes[job.digest]["seconds"] for job in batch) / workers
             # Where starting costs much, as in a cluster's queue, a batch must be worth the wait.
             wanted = max(BATCH_SECONDS, 10 * (time.monotonic() - started - work))
             size = max(1, int(size * min(_MOST_GROWTH, wanted / max(work, 1e-3))))
-        return outcomes
+        return self._outcomes
+
+    def _run_batch(self, batch: list[Job], progress: Progress) -> None:
+        """A lost worker costs the launcher's whole answer: halve what is left to find the cause."""
+        shelf, name_of = self._folder.jobs, self._site.name_of
+        slots = min(self._slots(), len(batch))
+        bundles = [batch[first::slots] for first in range(slots)]
+        task = Task(self._site, bundles, shelf, self._threads(min(self._workers(), slots)))
+        if self._kind == "BasicLauncher":
+            task.progress = lambda done: progress(len(self._outcomes) + done)
+        try:
+            answers = zip(bundles, self._launch(task), strict=True)
+            found = [pair for answer in answers for pair in zip(*answer, strict=False)]
+            self._losses = 0
+        except WorkerLost as loss:
+            found = [(job, outcome) for job in batch if (outcome := shelf.get(name_of(job)))]
+            if len(batch) == 1 and not found:
+                self._losses += 1
+                if self._losses > _MOST_LOSSES:
+                    raise
+                found = [(batch[0], failure(batch[0], str(loss)))]
+        for job, outcome in found:
+            if not shelf.has(name_of(job)):
+                shelf.keep(name_of(job), outcome)
+            self._outcomes[job.digest] = outcome
+        progress(len(self._outcomes))
+        left = [job for job in batch if job.digest not in self._outcomes]
+        for half in filter(None, (left[::2], left[1::2])):
+            self._run_batch(half, progress)
 
     def _launch(self, task: Task) -> list[list[Outcome]]:
         launcher = Plugins.instance().instantiate_launcher(self._context, task, self._config)
@@ -77,7 +106,14 @@ class Launcher:
             raise
         except Exception as error:
             said = str(error).strip().partition("\n")[0].rstrip(".")
-            raise LaunchError(f"the launcher stopped: {type(error).__name__}: {said}") from error
+            if (kind := type(error).__name__) in _LOST_WORKER:
+                raise WorkerLost(
+                    f"the worker died, perhaps out of memory or time ({kind})"
+                ) from error
+            raise LaunchError(f"the launcher stopped: {kind}: {said}") from error
+
+    def _slots(self) -> int:
+        return self._workers() * (_SHARES if self._kind in ("JoblibLauncher", "RayLauncher") else 1)
 
     def _workers(self) -> int:
         match self._kind:

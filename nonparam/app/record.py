@@ -38,7 +38,7 @@ def make_manifest(command: Command, plan: Plan, inputs: Inputs, folder: Path) ->
             **{name: version(name) for name in _PACKAGES},
         },
         "identity": {
-            "settings": digest([[job.digest for job in plan.jobs], plan.predict, plan.figures]),
+            "settings": digest([[job.digest for job in plan.jobs], plan.predict]),
             "data": digest([sorted(each["sha256"] for each in inputs.data), inputs.predict_hash]),
             "nonparam version": __version__,
         },

@@ -56,7 +56,7 @@ def run_sweep(command: Command, context: HydraContext, config: DictConfig) -> in
             )
             for line in inputs.descriptions:
                 terminal.say(line)
-            outcomes = _run_missing(plan, site, folder, Launcher(context, config, folder))
+            outcomes = _run_missing(plan, site, folder, Launcher(context, config, folder, site))
             code = _finish(command, plan, site, inputs, folder, outcomes)
             folder.tidy()
     terminal.on_stop(None)
@@ -73,7 +73,7 @@ def _run_missing(plan: Plan, site: Site, folder: RunFolder, launcher: Launcher) 
     if outcomes:
         terminal.say(f"Resuming: {len(outcomes):,} of {len(plan.jobs):,} jobs are done.")
     with closing(terminal.Progress(len(missing))) as progress:
-        outcomes |= launcher.run(missing, site, progress)
+        outcomes |= launcher.run(missing, progress)
     return [outcomes[job.digest] for job in plan.jobs]
 
 

@@ -93,7 +93,8 @@ class Task:
                 if (table := getattr(tables, name)) is not None
             }
         except Exception as error:  # one job must not take the others with it
-            outcome = {"results": _failed(job, error)}
+            plain = isinstance(error, InputError)
+            outcome = failure(job, str(error) if plain else f"{type(error).__name__}: {error}")
         return {**outcome, "seconds": time.perf_counter() - started}
 
     def _verify_data(self, job: Job) -> None:
@@ -115,11 +116,12 @@ def _plain(table: pd.DataFrame) -> dict[str, Any]:
     return {name: columns[name] for name in table.columns}
 
 
-def _failed(job: Job, error: Exception) -> dict[str, list[Any]]:
-    reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+def failure(job: Job, reason: str) -> Outcome:
     cells = {**job.names, "seed": job.seed, "status": "failed", "reason": reason}
     table = {column: [cell] * job.n_points for column, cell in cells.items()}
-    return table | ({job.axis: job.values} if job.axis and job.values else {})
+    if job.axis and job.values:
+        table[job.axis] = job.values
+    return {"results": table, "seconds": 0.0}
 
 
 def has_failed(outcome: Outcome) -> bool:

@@ -152,6 +152,15 @@ def test_a_failing_point_takes_no_other_with_it(cli, sweep, unbroken):
     assert resume(cli, [*sweep, "out=run"], unbroken) == [2]
 
 
+def test_a_point_that_kills_its_worker_takes_no_other_with_it(cli, sweep, unbroken):
+    Path("crash-7").touch()
+    run = cli(*sweep, *JOBLIB, "out=run")
+    assert run.code == 1
+    assert run.results.status.tolist() == ["ok"] * 7 + ["failed"]
+    assert "worker died" in run.results.reason[7]
+    assert resume(cli, [*sweep, "out=run"], unbroken) == [7]
+
+
 def test_a_run_in_which_all_points_fail_still_has_its_table(cli, sweep):
     Path("fail-0").touch()
     run = cli(*sweep, "seed=0", figures=True)
@@ -168,11 +177,11 @@ def test_a_folder_with_other_settings_is_left_as_it_is(cli, sweep):
     assert before == {path: path.read_bytes() for path in folder.rglob("*.*") if path.is_file()}
 
 
-def test_runs_started_together_keep_their_own_folders(sweep, start):
+def test_runs_started_together_keep_their_own_folders(sweep, start, tmp_path):
     processes = [start(*sweep, f"seed={seed}") for seed in range(3)]
     assert [process.communicate()[1] for process in processes]
     assert [process.returncode for process in processes] == [0, 0, 0]
-    assert sorted(load_results(Path("outputs").iterdir()).seed) == [0, 1, 2]
+    assert sorted(load_results(tmp_path.glob("outputs/*")).seed) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("launcher", [JOBLIB, ["hydra/launcher=submitit_local"]], ids=str)

@@ -9,7 +9,10 @@ import pytest
 import nonparam
 from nonparam.data import make_randn2d
 
-COLUMNS = ["dataset", "scaler", "learner", "k", "h", "seed", "evaluator", "measure", "estimate", "ci_low", "ci_high", "confidence", "method", "n_train", "n_test", "status"]
+COLUMNS = (
+    "dataset,scaler,learner,k,h,seed,evaluator,measure,estimate,ci_low,ci_high,confidence,method,"
+    "n_train,n_test,status\n"
+)
 
 
 def test_the_first_command(cli):
@@ -17,7 +20,7 @@ def test_the_first_command(cli):
     assert run.code == 0
     assert run.folder.parent.name == "outputs"
     assert run.results.k.tolist() == [1, 3, 5]
-    assert [name for name in run.results if name in COLUMNS] == COLUMNS
+    assert run.bytes().decode().startswith(COLUMNS)
     assert run.results.h.isna().all()
     assert "400 rows, 2 features, 2 classes" in run.out
     assert all(f"{error:.4f}" in run.out for error in run.results.estimate)
