@@ -81,6 +81,11 @@ class Experiment(Setup):
                 "There is no ROC AUC: the scored rows do not have two labels, one of them rare "
                 "or named outlier."
             )
+        elif self.task == "density" and (copies := _share_of_copies(data.X)) > 0.1:
+            notes.append(
+                f"{copies:.0%} of the rows are copies of others. A very small h scores well just "
+                "by finding them; h=auto is not misled so."
+            )
         return notes
 
     def _tallies(self, progress: Progress | None) -> tuple[Tally, Tally | None]:
@@ -100,3 +105,8 @@ class Experiment(Setup):
         if baseline is None or not baseline.reasons:
             tally.run(advance)
         return tally, baseline
+
+
+def _share_of_copies(X: np.ndarray) -> float:
+    """Among the first rows, which is enough to notice rounded data."""
+    return float(pd.DataFrame(X[:20_000]).duplicated().mean())
