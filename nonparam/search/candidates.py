@@ -1,0 +1,133 @@
+"""How every index keeps a query's best candidates.
+
+There is no heap. Whatever lies within the current bound is appended to a list; now and then the
+list is cut back to its k best and all that tie with the k-th, which lowers the bound. That costs
+little per candidate at any k, and never loses a tie.
+
+The lists of a batch of queries share two arrays, `keys` (distances) and `ids` (sites).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nonparam.search.compiled import compiled, inlined
+from nonparam.search.distances import EUCLIDEAN, add_feature
+from nonparam.search.lanes import (
+    NARROW_WIDTH,
+    WIDTH,
+    Lanes,
+    at_most,
+    filled,
+    gather,
+    lane_of,
+    lowest_bit,
+    on_stack,
+)
+from nonparam.search.ordering import partition, settle
+
+CROWDED = -1  # in `stops`: the query's ties did not fit, and it must be searched with more room
+SPARE = NARROW_WIDTH  # the most that one step appends to a list
+
+# Squares that differ in their last bits can have the same root, and so be tied.
+_SAME_ROOT = 1 + 2.0**-50
+
+
+class Neighbourhoods(NamedTuple):
+    """Query i's sites, nearest first and then by number, are `sites[starts[i]:stops[i]]`."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+    distances: np.ndarray
+    sites: np.ndarray
+
+    @classmethod
+    def empty(cls, queries: int, size: int) -> "Neighbourhoods":
+        starts, stops = np.empty((2, queries), np.intp)
+        return cls(starts, stops, np.empty(size), np.empty(size, np.int32))
+
+    def packed(self) -> "Neighbourhoods":
+        """A copy without the unused room, for keeping."""
+        packed = self.empty(len(self.starts), int((self.stops - self.starts).sum()))
+        _pack(*self, *packed)
+        return packed
+
+
+@compiled
+def _pack(
+    starts: np.ndarray, stops: np.ndarray, distances: np.ndarray, sites: np.ndarray,
+    new_starts: np.ndarray, new_stops: np.ndarray, new_distances: np.ndarray, new_sites: np.ndarray,
+) -> None:  # fmt: skip
+    end = np.uintp(0)
+    for q in range(len(starts)):
+        new_starts[q] = end
+        for i in range(np.uintp(starts[q]), np.uintp(stops[q])):
+            new_distances[end], new_sites[end] = distances[i], sites[i]
+            end += np.uintp(1)
+        new_stops[q] = end
+
+
+@inlined
+def append_within(
+    distances: Lanes, bound: float, first: int, count: int, keys: np.ndarray, ids: np.ndarray, end: int
+) -> int:  # fmt: skip
+    """Append the lanes within `bound` as ids `first + lane`, leaving out ids from `count` on."""
+    hits = at_most(distances, bound)
+    while hits:
+        lane = lowest_bit(hits)
+        hits &= hits - 1
+        keys[np.uintp(end)], ids[np.uintp(end)] = lane_of(distances, lane), first + lane
+        end += first + lane < count
+    return end
+
+
+@inlined
+def next_cut(size: int, k: int) -> int:
+    """How long a list may grow that was just cut to `size`. Doubling keeps ties linear."""
+    return 2 * size - k + max(k, 8)
+
+
+@compiled
+def cut(keys: np.ndarray, ids: np.ndarray, start: int, end: int, k: int) -> tuple[int, float]:
+    """Keep the k best and their ties. Returns the list's new end and the new bound."""
+    settle(keys, ids, start, end, start + k - 1, start + k)
+    bound = keys[start + k - 1] * _SAME_ROOT
+    return partition(keys, ids, start + k, end, bound), bound
+
+
+@compiled
+def finish(metric: int, keys: np.ndarray, ids: np.ndarray, start: int, end: int, k: int) -> int:
+    """Turn a list into its final form: true distances, sorted, cut after the k-th and its ties."""
+    if metric == EUCLIDEAN:
+        for i in range(np.uintp(start), np.uintp(end)):
+            keys[i] = np.sqrt(keys[i])
+    settle(keys, ids, start, end, start, start + k)
+    end = partition(keys, ids, start + k, end, keys[start + k - 1])
+    # Tied sites go in order of number, so that sums over them do not depend on the index.
+    run = start
+    for i in range(start + 1, end + 1):
+        if i == end or keys[i] != keys[run]:
+            if i - run > 1:
+                distance = keys[run]
+                for j in range(run, i):
+                    keys[j] = ids[j]
+                settle(keys, ids, run, i, run, i)
+                keys[run:i] = distance
+            run = i
+    return end
+
+
+@compiled
+def measure(
+    metric: int, points: np.ndarray, query: np.ndarray, keys: np.ndarray, ids: np.ndarray, start: int, end: int
+) -> None:  # fmt: skip
+    """Replace a list's rough keys with exact ones, sixteen rows side by side."""
+    rows = on_stack(WIDTH, np.intp)
+    for first in range(start, end, WIDTH):
+        for lane in range(WIDTH):
+            rows[lane] = ids[min(first + lane, end - 1)] * len(query)
+        distance = filled(0.0)
+        for j in range(len(query)):
+            distance = add_feature(metric, distance, gather(points, rows, j) - query[j])
+        for lane in range(min(WIDTH, end - first)):
+            keys[first + lane] = lane_of(distance, lane)

@@ -1,0 +1,186 @@
+"""Kernel sums pair by pair, in any dimension, over the blocks that a kd-tree cannot rule out.
+
+A tile is the 256 rows under one lowest node. A group of neighbouring queries shares a tile while
+it is in the cache, and every bandwidth shares the tile's distances. Tiles come in one fixed order
+and each (query, bandwidth) takes just the blocks within its own reach, so a sum does not depend
+on what else is asked.
+"""
+
+import numpy as np
+
+from nonparam.search.compiled import compiled, inlined
+from nonparam.search.distances import EUCLIDEAN, FUSED, in_block_form, to_block, to_boxes
+from nonparam.search.kdtree import STACK, KDTree
+from nonparam.search.kernels import LOG2_E, Kernel, compact_value, exp2
+from nonparam.search.lanes import (
+    WIDTH,
+    at_most,
+    filled,
+    lane_of,
+    load,
+    lowest_bit,
+    multiply_add,
+    on_stack,
+    root,
+    smaller,
+    store,
+    total,
+)
+from nonparam.threads import in_blocks
+
+_TILE = WIDTH * WIDTH
+_GROUP = 16
+
+
+@inlined
+def _weigh(
+    distances: np.ndarray, counts: np.ndarray, first: int, near: int,
+    polynomial: np.ndarray, power: int, h: float, weights: np.ndarray,
+) -> float:  # fmt: skip
+    """Write the weights of the blocks in the bit set `near`, and return their sum."""
+    weight_sum, rate = filled(0.0), max(-0.5 * LOG2_E / h / h, -1e300)
+    while near:
+        at = lowest_bit(near) * WIDTH
+        near &= near - 1
+        if len(polynomial):
+            weight = compact_value(polynomial, power, load(distances, at), h)
+        else:
+            weight = exp2(load(distances, at) * rate)
+        weight *= load(counts, first * WIDTH + at)
+        store(weights, at, weight)
+        weight_sum += weight
+    return total(weight_sum)
+
+
+@inlined
+def _moment(
+    weights: np.ndarray, values: np.ndarray, first: int, near: int, centre: np.ndarray, a: int, b: int
+) -> float:  # fmt: skip
+    """Σ weight · (value a - centre a) · (value b - centre b); b = -1 leaves the last one out."""
+    moment = filled(0.0)
+    while near:
+        block = lowest_bit(near)
+        near &= near - 1
+        at, weight = (first + block) * len(centre) * WIDTH, load(weights, block * WIDTH)
+        if b >= 0:
+            weight *= load(values, at + b * WIDTH) - centre[b]
+        moment = multiply_add(weight, load(values, at + a * WIDTH) - centre[a], moment)
+    return total(moment)
+
+
+@inlined
+def _measure_tile(
+    compact: bool, blocks: np.ndarray, first: int, near: int, query: np.ndarray, shift: float,
+    distances: np.ndarray,
+) -> None:  # fmt: skip
+    """Compact kernels need the exact distance; the Gaussian, its square less the nearest one's."""
+    while near:
+        block = lowest_bit(near)
+        near &= near - 1
+        if compact:
+            distance = root(to_block(EUCLIDEAN, blocks, first + block, query))
+        else:
+            distance = to_block(FUSED, blocks, first + block, query)
+            distance = distance - smaller(distance, shift)
+        store(distances, block * WIDTH, distance)
+
+
+@compiled
+def _sum_group(
+    blocks: np.ndarray, lows: np.ndarray, highs: np.ndarray, children: np.ndarray,
+    counts: np.ndarray, values: np.ndarray, terms: np.ndarray, polynomial: np.ndarray, power: int,
+    queries: np.ndarray, anchors: np.ndarray, own: np.ndarray, centres: np.ndarray,
+    widths: np.ndarray, reaches: np.ndarray, sums: np.ndarray, group: np.ndarray,
+) -> None:  # fmt: skip
+    distances, weights = on_stack(_TILE, np.float64), on_stack(_TILE, np.float64)
+    shifts, farthest = on_stack(_GROUP, np.float64), on_stack(_GROUP, np.float64)
+    for g, q in enumerate(group):
+        nearest = to_block(FUSED, blocks, anchors[q] // WIDTH, queries[q])
+        shifts[g], farthest[g] = lane_of(nearest, anchors[q] % WIDTH), 0.0
+        for reach in reaches[q]:
+            farthest[g] = max(farthest[g], reach)
+    nodes, depth = on_stack(STACK, np.intp), 1
+    nodes[0] = len(lows) - 1
+    while depth:
+        depth -= 1
+        node, wanted = nodes[depth], 0
+        first = children[node, 0]
+        real = (1 << min(WIDTH, children[node, 1] - first)) - 1
+        for g, q in enumerate(group):
+            gaps = to_boxes(EUCLIDEAN, lows, highs, node, queries[q])
+            near = at_most(gaps, farthest[g]) & real
+            if first >= len(blocks) or near == 0:
+                wanted |= near
+                continue
+            _measure_tile(
+                len(polynomial) > 0, blocks, first, near, queries[q], shifts[g], distances
+            )
+            if 0 <= own[q] - first * WIDTH < _TILE:
+                distances[own[q] - first * WIDTH] = np.inf
+            for i in range(widths.shape[1]):
+                near = at_most(gaps, reaches[q, i]) & real
+                if near:
+                    h = widths[q, i]
+                    sums[q, i, 0] += _weigh(
+                        distances, counts, first, near, polynomial, power, h, weights
+                    )
+                    for t in range(len(terms)):
+                        a, b = terms[t, 0], terms[t, 1]
+                        sums[q, i, t + 1] += _moment(weights, values, first, near, centres[q], a, b)
+        while wanted:
+            nodes[depth], depth = first - len(blocks) + lowest_bit(wanted), depth + 1
+            wanted &= wanted - 1
+
+
+@compiled
+def _sum_groups(arguments: tuple, places: np.ndarray) -> None:
+    for start in range(0, len(places), _GROUP):
+        _sum_group(*arguments, places[start : start + _GROUP])
+
+
+class DirectSums:
+    """`values` (sites, m) and `terms` (pairs of its columns) say which moments go with the sum."""
+
+    def __init__(
+        self, tree: KDTree, counts: np.ndarray, values: np.ndarray, terms: np.ndarray
+    ) -> None:
+        self.tree, self.values, self.terms = tree, values, terms
+        self.place = np.empty_like(tree.order)
+        self.place[tree.order] = np.arange(len(counts), dtype=np.int32)
+        self.counts = np.zeros(len(tree.blocks) * WIDTH)
+        self.counts[: len(counts)] = counts.take(tree.order)
+        self.value_blocks = in_block_form(values, tree.order) if len(terms) else tree.blocks
+
+    def sums(
+        self,
+        kernel: Kernel,
+        queries: np.ndarray,
+        anchors: np.ndarray,
+        own: np.ndarray,
+        widths: np.ndarray,
+        reaches: np.ndarray,
+    ) -> np.ndarray:
+        """Shape (queries, bandwidths, 1 + terms). See `KernelSums` for the arguments."""
+        tree, sums = self.tree, np.zeros((*widths.shape, 1 + len(self.terms)))
+        arguments = (
+            *(tree.blocks, tree.lows, tree.highs, tree.children),
+            *(
+                self.counts,
+                self.value_blocks,
+                self.terms,
+                np.array(kernel.polynomial),
+                kernel.power,
+            ),
+            *(queries, self.place[anchors], np.where(own < 0, -1, self.place[own])),
+            # The margin covers rounding, so that the nearest row is always within reach.
+            *(self.values[anchors], widths, reaches**2 * (1 + 1e-12), sums),
+        )
+        places = tree.arrange(queries)
+        cost = len(self.counts) * (queries.shape[1] // 4 + sums[0].size)  # of one query, at most
+        block = max(
+            2**20 // cost, min(2**27 // cost, len(places) // 16), _GROUP if cost < 2**26 else 1
+        )
+        in_blocks(
+            lambda start, stop: _sum_groups(arguments, places[start:stop]), len(places), block
+        )
+        return sums

@@ -1,0 +1,85 @@
+"""`nearest`: the neighbour search as a plain function of rows."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nonparam.checks import InputError, check_count
+from nonparam.search.compiled import compiled
+from nonparam.search.neighbours import NeighbourSearch, check_search
+from nonparam.search.rows import as_rows
+from nonparam.search.sites import Sites
+
+
+@compiled
+def _copy(
+    distances: np.ndarray, indices: np.ndarray, places: np.ndarray,
+    starts: np.ndarray, stops: np.ndarray, found: np.ndarray, sites: np.ndarray,
+) -> None:  # fmt: skip
+    for q in range(len(places)):
+        near, rows, start = distances[places[q]], indices[places[q]], np.uintp(starts[q])
+        for i in range(np.uintp(len(rows))):
+            near[i], rows[i] = found[start + i], sites[start + i]
+
+
+@compiled
+def _expand(
+    firsts: np.ndarray, members: np.ndarray,
+    distances: np.ndarray, indices: np.ndarray, places: np.ndarray,
+    starts: np.ndarray, stops: np.ndarray, found: np.ndarray, sites: np.ndarray,
+) -> None:  # fmt: skip
+    """Write each query's first k rows, by distance and then by row number."""
+    k = distances.shape[1]
+    for q in range(len(places)):
+        near, rows, size = distances[places[q]], indices[places[q]], 0
+        for i in range(starts[q], stops[q]):
+            if size == k and found[i] > near[k - 1]:
+                break
+            for row in members[firsts[sites[i]] : firsts[sites[i] + 1]]:
+                if size == k and row > rows[k - 1]:
+                    break
+                size = min(size + 1, k)
+                place = size - 1
+                while place and near[place - 1] == found[i] and rows[place - 1] > row:
+                    rows[place] = rows[place - 1]
+                    place -= 1
+                near[size - 1], rows[place] = found[i], row
+
+
+def nearest(
+    X: ArrayLike,
+    queries: ArrayLike,
+    k: int,
+    metric: str = "euclidean",
+    index: str = "auto",
+    seed: int = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The k rows of `X` (N, d) nearest to each of `queries` (M, d).
+
+    Returns `(distances, indices)`, each (M, k), nearest first; equal distances go by row number.
+    All indexes but `lsh` are exact and give the same answer. `seed` is for `lsh`.
+
+    >>> nearest([[0, 0], [3, 4], [6, 8]], [[6, 8]], k=2)
+    (array([[0., 5.]]), array([[2, 1]]))
+    """
+    check_count("k", k)
+    check_search(metric, index)
+    rows, asked = as_rows(X, training=True), as_rows(queries, "queries")
+    if k > len(rows):
+        raise InputError(f"k={k} is more than the {len(rows)} rows of X. Give a smaller k.")
+    if asked.shape[1] != rows.shape[1]:
+        raise InputError(
+            f"queries has {asked.shape[1]} features and X has {rows.shape[1]}. "
+            "Give one row per query, with the features of X."
+        )
+    sites = Sites(rows, ordered=index == "lsh")
+    result = np.empty((len(asked), k)), np.empty((len(asked), k), np.intp)
+    search = NeighbourSearch(sites.points, metric, index, seed)
+    if sites.points is rows:
+        search.visit(asked, k, lambda places, found: _copy(*result, places, *found))
+    else:
+        firsts = np.r_[0, np.cumsum(sites.counts)]
+        members = np.sort(sites.of_row * len(rows) + np.arange(len(rows))) % len(rows)
+        search.visit(
+            asked, k, lambda places, found: _expand(firsts, members, *result, places, *found)
+        )
+    return result
