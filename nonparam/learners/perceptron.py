@@ -1,0 +1,183 @@
+"""The perceptron. Weights have length d + 1, the last being minus the threshold."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nonparam.checks import InputError, check_count, check_positive
+from nonparam.learners.base import Classifier
+from nonparam.learners.neighbour_learner import whole_seed
+from nonparam.search.compiled import compiled, inlined
+from nonparam.search.rows import as_rows
+
+_CELLS_PER_CALL = 2**25  # about 30 ms of work, after which Ctrl-C gets its turn
+
+
+@inlined
+def _activation(weights: np.ndarray, row: np.ndarray) -> float:
+    """w·(x, 1), in four sums that do not wait for each other."""
+    a = b = c = d = 0.0
+    whole = np.uintp(len(row) - len(row) % 4)
+    for j in range(np.uintp(0), whole, np.uintp(4)):
+        w, x = weights[j:], row[j:]
+        a, b, c, d = a + w[0] * x[0], b + w[1] * x[1], c + w[2] * x[2], d + w[3] * x[3]
+    for j in range(whole, np.uintp(len(row))):
+        a += weights[j] * row[j]
+    return (a + b) + (c + d) + weights[len(row)]
+
+
+@compiled
+def _activations(weights: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
+    for i in range(len(rows)):
+        result[i] = _activation(weights, rows[i])
+
+
+@inlined
+def _errors(weights: np.ndarray, rows: np.ndarray, wanted: np.ndarray, enough: int) -> int:
+    """The number of errors, counted no further than `enough`."""
+    errors = 0
+    for i in range(len(rows)):
+        errors += (_activation(weights, rows[i]) >= 0) != wanted[i]
+        if errors == enough:
+            break
+    return errors
+
+
+@compiled
+def _run_epochs(
+    weights: np.ndarray, rows: np.ndarray, wanted: np.ndarray, rate: float, epochs: int,
+    best: np.ndarray, fewest: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Returns the epochs run and the fewest errors so far, whose weights are put in `best`.
+
+    With `fewest` = 1 only a perfect fit counts as better, and the check ends at the first error.
+    """
+    for epoch in range(epochs):
+        for i in range(len(rows)):
+            row = rows[i]
+            if (_activation(weights, row) >= 0) != wanted[i]:
+                step = rate if wanted[i] else -rate
+                for j in range(len(row)):
+                    weights[j] += step * row[j]
+                weights[len(row)] += step
+        errors = _errors(weights, rows, wanted, fewest)
+        if errors < fewest:
+            fewest = errors
+            for j in range(len(weights)):
+                best[j] = weights[j]
+            if errors == 0:
+                return epoch + 1, 0
+    return epochs, fewest
+
+
+def activations(weights: ArrayLike, X: ArrayLike) -> np.ndarray:
+    """w·(x, 1) for each row of `X`."""
+    rows = as_rows(X)
+    result = np.empty(len(rows))
+    _activations(_checked_weights(weights, rows.shape[1]), rows, result)
+    return result
+
+
+def recall(weights: ArrayLike, X: ArrayLike) -> np.ndarray:
+    """1 where w·(x, 1) ≥ 0, and 0 elsewhere."""
+    return (activations(weights, X) >= 0).astype(int)
+
+
+def learn(
+    weights: ArrayLike, X: ArrayLike, c: ArrayLike, rate: float, epochs: int, pocket: bool = False
+) -> tuple[np.ndarray, int]:
+    """New weights and the epochs run, for classes `c` of 0 and 1, taking the rows in order.
+
+    Learning stops after the first epoch that leaves no error. With `pocket`, the weights are the
+    best that any epoch ended on.
+    """
+    rows, wanted = as_rows(X), np.ravel(c) != 0
+    if len(wanted) != len(rows):
+        raise InputError(f"There are {len(wanted)} classes for {len(rows)} rows. Give one per row.")
+    current = _checked_weights(weights, rows.shape[1])
+    best, done, fewest = current.copy(), 0, len(rows) + 1 if pocket else 1
+    while done < epochs and fewest:
+        batch = min(int(epochs) - done, 1 + _CELLS_PER_CALL // (rows.size + 1))
+        ran, fewest = _run_epochs(current, rows, wanted, float(rate), batch, best, fewest)
+        done += ran
+    return best if pocket else current, done
+
+
+def run_epoch(weights: np.ndarray, X: ArrayLike, c: ArrayLike, rate: float) -> None:
+    """One step per row, in order, changing `weights` in place."""
+    weights[:] = learn(weights, X, c, rate, 1)[0]
+
+
+def _checked_weights(weights: Any, n_features: int) -> np.ndarray:
+    vector = as_rows(weights, "weights").flatten()
+    if len(vector) != n_features + 1:
+        raise InputError(
+            f"weights has {len(vector)} numbers, and the perceptron needs {n_features + 1}: one for "
+            f"each of the {n_features} features, then minus the threshold."
+        )
+    return vector
+
+
+class Perceptron(Classifier):
+    """A linear threshold unit, trained by w += rate · (c - output) · (x, 1).
+
+    It starts from `weights` (zeros by default) and runs at most `epochs` passes. `shuffle` draws
+    one order of the rows for each fit, from `random_state`. `pocket` keeps the best weights seen.
+    `weights_` is (d + 1,) or, one class against the rest, (classes, d + 1). `n_iter_` is the number
+    of epochs run.
+
+    >>> Perceptron().fit([[10], [11], [12], [13]], [0, 0, 1, 1]).weights_.shape
+    (2,)
+    """
+
+    name = "perceptron"
+
+    def __init__(
+        self,
+        rate: float = 1.0,
+        epochs: int = 100,
+        weights: ArrayLike | None = None,
+        shuffle: bool = True,
+        random_state: int | None = None,
+        pocket: bool = False,
+    ) -> None:
+        self.rate, self.epochs, self.weights = rate, epochs, weights
+        self.shuffle, self.random_state, self.pocket = shuffle, random_state, pocket
+
+    def check(self, n_rows: int, n_features: int) -> None:
+        check_positive("rate", self.rate, self.name)
+        check_count("epochs", self.epochs, self.name)
+        if self.weights is not None:
+            _checked_weights(self.weights, n_features)
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """w·(x, 1): shape (rows,) for two classes, and (rows, classes) for more."""
+        rows = self._rows(X)
+        if self.weights_.ndim == 1:
+            return activations(self.weights_, rows)
+        return np.column_stack([activations(weights, rows) for weights in self.weights_])
+
+    def _answer(self, X: ArrayLike) -> np.ndarray:
+        scores = self.decision_function(X)
+        return (
+            scores.argmax(axis=1) if scores.ndim == 2 else (scores >= 0) * (len(self.classes_) - 1)
+        )
+
+    def _store(self, rows: np.ndarray, targets: np.ndarray) -> None:
+        if self.shuffle:
+            order = np.random.default_rng(whole_seed(self.random_state)).permutation(len(rows))
+            rows, targets = rows.take(order, axis=0), targets[order]
+        start = np.zeros(rows.shape[1] + 1) if self.weights is None else self.weights
+        count = len(self.classes_)
+        fits = [
+            learn(start, rows, targets == c, self.rate, self.epochs, self.pocket)
+            for c in (range(count) if count > 2 else [count - 1])
+        ]
+        self.weights_ = np.array([weights for weights, _ in fits]) if count > 2 else fits[0][0]
+        self.n_iter_ = max(epochs for _, epochs in fits)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # where no line separates, the last one is arbitrary
+        return tags
