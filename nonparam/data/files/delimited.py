@@ -1,12 +1,6 @@
-"""CSV and its kin: the separator, and rows of unequal length."""
+"""CSV and its kin, parsed by Arrow."""
 
-import csv
-import io
-import re
-from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,95 +10,109 @@ from pyarrow import csv as arrow_csv
 
 from nonparam.checks import InputError
 from nonparam.data.dataset import check_cells, counted
-from nonparam.data.files.decoding import read_text
+from nonparam.data.files.decoding import Bytes, read_utf8
+from nonparam.data.files.grid import Heading, read_heading, table_below, table_from_grid
 from nonparam.data.files.header import Row
-from nonparam.data.files.spelling import is_number
-from nonparam.data.files.table import SAMPLE_ROWS, Dialect, Table, table_from_grid
+from nonparam.data.files.separator import find_separator, single_spaced, split_rows, usual_width
+from nonparam.data.files.spelling import folded, is_number, is_word
+from nonparam.data.files.table import Dialect, Table
+from nonparam.threads import thread_count
 
-SEPARATORS = ("\t", ";", "|", ",", " ")  # among equals the first wins: 1,5;2,5 has two cells
-SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "semicolon": ";", "comma": ",", "space": " "}
-HEAD = 1 << 20  # characters that the dialect is judged by
+LARGE = 1 << 18  # bytes, from which on it pays to try the quick way first
+BLOCK = 1 << 22  # bytes that Arrow parses at a time, and so the longest row
 
 
 def read_delimited(path: Path, dialect: Dialect) -> Table:
     """The table in a text file."""
-    text, code_page = read_text(path, dialect)
-    if not text or text.isspace():
-        raise InputError(f"{path.name} is empty.")
-    separator = SEPARATOR_NAMES.get(str(dialect.separator), dialect.separator)
-    separator = separator or _find_separator(text[:HEAD])
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-        raise InputError(
-            f"dataset.separator={separator} is not allowed. "
-            "Give one character, or tab, semicolon, comma or space."
-        )
+    file = path.name
+    data, code_page = read_utf8(path, dialect)
+    separator = find_separator(_head(data).decode(errors="replace"), dialect.separator)
     if separator == " ":
-        text = re.sub(r"(?m)^ +| +(?=[ \r\n]|$)", "", text)
-    top = _split(text[:HEAD], separator)
-    width = _usual_width(top)[0]
-    if len(text) > HEAD:
-        check_cells(text.count("\n") or text.count("\r"), width, path.name)
-    has_quotes, data = '"' in text, text.encode()
-    del text
-    grid, odd = _parse(path.name, data, separator, width)
-    del data
-    _align_short_header(top, odd, width)
-    table = table_from_grid(path.name, _with_rows(grid, odd), dialect)
-    _check_lengths(table, odd, width, separator)
-    if has_quotes:
+        data = single_spaced(data[:])
+    head = _head(data)
+    top = split_rows(head.decode(errors="replace"), separator)
+    if not top:
+        raise InputError(f"{file} is empty.")
+    width = usual_width(top)[0]
+    check_cells(len(top) * len(data) // len(head), width, f"{file}, judging by its start,")
+    quoted = data.find(b'"', 0) >= 0
+
+    table = None
+    if len(data) > LARGE:
+        heading = read_heading(file, _read_as_text(file, head, separator, top)[0], dialect)
+        table = _read_regular(file, data, separator, quoted, heading, dialect)
+    if table is None:
+        grid, odd = _read_as_text(file, data, separator, top)
+        table = table_from_grid(file, grid, dialect)
+        _check_lengths(table, odd, width, separator)
+    if quoted:
         _check_quotes(table, separator)
     if separator == ";" and not table.marks:
         table = replace(table, marks=".,")  # such files often write a thousand as 1.000
     return replace(table, code_page=code_page)
 
 
-def _split(text: str, separator: str) -> list[Row]:
-    """The first rows, but for the empty ones."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-    with suppress(csv.Error):  # a quote that never closes: judge by the rows before it
-        rows.extend(islice((row for row in reader if "".join(row).strip()), SAMPLE_ROWS))
-    return rows
+def _head(data: Bytes) -> bytes:
+    """The first 300 lines, or fewer where they are long."""
+    ending = b"\n" if data.find(b"\n", 0, BLOCK) >= 0 else b"\r"
+    stop = 0
+    for line in range(300):
+        stop = data.find(ending, stop) + 1 or len(data)
+        if line > 25 and stop > LARGE:
+            break
+    return data[:stop]
 
 
-def _usual_width(rows: list[Row]) -> tuple[int, float]:
-    """The commonest number of cells in a row, and the share of rows that have it."""
-    counts = Counter(map(len, rows)) or Counter([1])
-    # Lines of prose may outnumber the rows of a small table.
-    width = max(counts, key=lambda n: (counts[n] * (2 if n > 1 else 1), n))
-    return width, counts[width] / counts.total()
+def _read_regular(
+    file: str, data: Bytes, separator: str, quoted: bool, heading: Heading, dialect: Dialect
+) -> Table | None:
+    """The quick way: numbers parsed in place, on all threads. None if any row is irregular."""
+    marks = dialect.decimal or heading.marks or ("." if separator != ";" else ".,")
+    if len(marks) > 1 or not heading.top:
+        return None
+    text = {folded(name) for name in dialect.text}
+    types = {
+        str(j): pa.string() if folded(name) in text or any(map(is_word, cells)) else pa.float64()
+        for j, (name, *cells) in enumerate(zip(heading.names, *heading.top, strict=True))
+    }
+    try:
+        cells = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                use_threads=thread_count() > 1,
+                block_size=BLOCK,
+                column_names=list(types),
+                skip_rows_after_names=heading.rows_above,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=types, null_values=["", "NA", "?"], decimal_point=next(iter(marks))
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table_below(file, heading, cells)
 
 
-def _find_separator(head: str) -> str:
-    lines = [row[0].strip() for row in _split(head, "\x1f")]
-    words = [i for i, line in enumerate(lines) if not is_number(line)]
-    if words and words[-1] < len(lines) / 2 and "," not in lines[words[-1]]:
-        return "\t"  # one column under its name, perhaps with decimal commas
-
-    def fit(separator: str) -> float:
-        rows = _split(re.sub(r"(?m)^ +| +\r?$", "", head), separator)
-        width, share = _usual_width(rows)
-        if separator == " ":  # spaces are in every text, so they come last
-            share /= 4
-        return share if width > 1 else 0
-
-    return max(SEPARATORS, key=fit)
-
-
-def _parse(file: str, data: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int, Row]]:
-    """The rows of `width` cells, and the others by their number."""
+def _read_as_text(
+    file: str, data: Bytes, separator: str, top: list[Row]
+) -> tuple[pa.Table, dict[int, Row]]:
+    """All rows as text cells, and by their number those that had to be cut or padded to fit."""
     odd: dict[int, Row] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd[row.number] = next(iter(_split(row.text, separator)), [])
+        odd[row.number] = next(iter(split_rows(row.text, separator)), [])
         return "skip"
 
-    names = [str(j) for j in range(width)]
+    width = usual_width(top)[0]
+    types = {str(j): pa.string() for j in range(width)}
     try:
         grid = arrow_csv.read_csv(
             pa.BufferReader(data),
             # Arrow numbers the rows only when it reads on one thread.
-            arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=1 << 22),
+            arrow_csv.ReadOptions(use_threads=False, block_size=BLOCK, column_names=list(types)),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -112,17 +120,15 @@ def _parse(file: str, data: bytes, separator: str, width: int) -> tuple[pa.Table
                 invalid_row_handler=set_aside,
             ),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                check_utf8=False,
-                null_values=[""],
-                strings_can_be_null=True,
+                column_types=types, null_values=[""], strings_can_be_null=True
             ),
         )
     except pa.ArrowInvalid as error:
         raise InputError(
-            f"{file} cannot be split into rows. Look for a quote that is never closed ({error})."
+            f"{file} cannot be split into rows ({error}). Is a quote never closed?"
         ) from error
-    return grid, odd
+    _align_short_header(top, odd, width)
+    return _with_rows(grid, odd), odd
 
 
 def _align_short_header(top: list[Row], odd: dict[int, Row], width: int) -> None:
@@ -162,6 +168,8 @@ def _check_quotes(table: Table, separator: str) -> None:
     mark = f"\\x{ord(separator):02x}"
     whole_row = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(len(table.names) - 1, 100)}}}"
     for column in table.cells.itercolumns():
+        if not pa.types.is_string(column.type):
+            continue
         if pc.max(pc.binary_length(column)).as_py() in range(2 * len(table.names)):
             continue
         if (row := pc.index(pc.match_substring_regex(column, whole_row), True).as_py()) >= 0:

@@ -96,7 +96,7 @@ def _accepted(readings: dict[str, Reading]) -> Features:
 
 def _why_no_feature(table: Table, name: str, reading: Reading) -> str | None:
     values = reading if isinstance(reading, np.ndarray) else None
-    if values is not None and np.isnan(values).all():
+    if values is not None and np.isnan(values[0]) and np.isnan(values).all():
         return "empty"
     if name in table.index or identifiers.named_as_identifier(name, values):
         return IDENTIFIER

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from nonparam.checks import InputError, check_choice
 from nonparam.data.dataset import check_cells, listed
-from nonparam.data.files.decoding import read_text
+from nonparam.data.files.decoding import read_utf8
 from nonparam.data.files.delimited import read_delimited
+from nonparam.data.files.grid import table_from_grid
 from nonparam.data.files.spelling import folded, tidy
-from nonparam.data.files.table import Dialect, Table, blank_rows, table_from_grid
+from nonparam.data.files.table import Dialect, Table, blank_rows
 from nonparam.data.settings import whole
 
 MAX_BYTES = 5 * 10**9
@@ -27,12 +28,15 @@ def read_table(location: str | Path, dialect: Dialect) -> Table:
         whole("dataset.header", dialect.header)
     if dialect.decimal is not None:
         check_choice("dataset.decimal", dialect.decimal, MARK_NAMES)
+        dialect = replace(dialect, decimal=MARK_NAMES[dialect.decimal])
     readers = {".parquet": _read_parquet, ".pq": _read_parquet, ".arff": _read_arff}
     readers |= dict.fromkeys(WORKBOOKS, _read_workbook)
     try:
         if not path.is_file():
             what = "is a folder, not a file" if path.is_dir() else "does not exist"
             raise InputError(f"{location} {what} (looked for {path.absolute()}).")
+        if not path.stat().st_size:
+            raise InputError(f"{path.name} is empty.")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path.name} is past the limit of {MAX_BYTES / 1e9:g} GB for a file.")
         table = readers.get(path.suffix.lower(), read_delimited)(path, dialect)
@@ -43,7 +47,7 @@ def read_table(location: str | Path, dialect: Dialect) -> Table:
     if not len(table.rows):
         raise InputError(f"{path.name} has no rows.")
     if dialect.decimal:
-        table = replace(table, marks=MARK_NAMES[dialect.decimal], marks_given=True)
+        table = replace(table, marks=dialect.decimal, marks_given=True)
     if table.code_page:
         table = table.noting(
             f"Read {path.name} as {table.code_page}, a guess. "
@@ -61,9 +65,7 @@ def _read_workbook(path: Path, dialect: Dialect) -> Table:
         rows = sheet.to_python(skip_empty_area=False)
         columns = [pa.array(map(_as_text, cells), pa.string()) for cells in zip(*rows, strict=True)]
         grid = pa.table(columns, names=[str(j) for j in range(len(columns))])
-        # Cells that hold numbers are spelled with a point here, whatever the others show.
-        table = table_from_grid(path.name, grid, dialect)
-        return replace(table, marks=set(table.marks) - {","})
+        return table_from_grid(path.name, grid, dialect)
 
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -96,7 +98,10 @@ def _find_sheet(file: str, names: list[str], wanted: str | int) -> str:
 def _as_text(cell: object) -> str | None:
     """A typed cell as a text file would have it. A float's `str` reads back exactly."""
     if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
+        text = str(cell).removesuffix(".0")
+        return (
+            f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+        )  # 1.138 is no thousand
     return None if cell is None or cell == "" else str(cell)
 
 
@@ -129,9 +134,9 @@ def _read_parquet(path: Path, dialect: Dialect) -> Table:
 def _read_arff(path: Path, dialect: Dialect) -> Table:
     import arff
 
-    text, code_page = read_text(path, dialect)
+    data, code_page = read_utf8(path, dialect)
     try:
-        content = arff.loads(text)
+        content = arff.loads(data[:].decode())
     except (arff.ArffException, ValueError) as error:
         # The library formats its message with %, and fails on a line that holds one.
         reason = error.message.replace("%d", str(error.line)) if hasattr(error, "line") else error

@@ -38,7 +38,8 @@ def counts_rows(values: np.ndarray, may_rise: bool) -> bool:
 
     With `may_rise`, numbers that rise all the way down the file count too, whatever their gaps.
     """
-    if not are_whole(np.nan_to_num(values[:64])):
+    first = values[:2000][~np.isnan(values[:2000])]  # enough to clear most columns
+    if not are_whole(first) or 2 * len(np.unique(first)) < len(first):
         return False
     known = values[~np.isnan(values)]
     if len(known) < 5 or not are_whole(known):
@@ -57,11 +58,13 @@ def counts_rows(values: np.ndarray, may_rise: bool) -> bool:
 
 def unique_text(cells: pa.ChunkedArray) -> bool:
     """Whether nearly every row has a text of its own, which no other row can learn from."""
-    filled = len(cells) - cells.null_count
-    return filled > 3 and pc.count_distinct(cells).as_py() >= MOSTLY_DISTINCT * filled
+    counts = cells.value_counts()
+    filled = counts.field("counts").filter(pc.not_equal(counts.field("values"), "")).to_numpy()
+    return bool(filled.sum() > 3 and len(filled) >= MOSTLY_DISTINCT * filled.sum())
 
 
 def holds_dates(cells: pa.ChunkedArray) -> bool:
     """Whether the first cells are dates or times of day."""
-    first = pc.utf8_trim_whitespace(cells.drop_null()[:200])
+    first = pc.utf8_trim_whitespace(cells[:2000])
+    first = first.filter(pc.not_equal(first, ""))
     return (pc.mean(pc.match_substring_regex(first, DATE_OR_TIME)).as_py() or 0) > 0.5

@@ -22,6 +22,8 @@ def read_numbers(table: Table, name: str, must: bool = False) -> np.ndarray | No
     cells = table.cells[name]
     values = _plain_numbers(table, cells)
     if values is None:
+        if not must and _mostly_words(cells):
+            return None
         cells = pc.utf8_trim(cells, ' \t\r\n"\u00a0\u202f\u3000')
         gaps = pc.is_in(pc.ascii_lower(cells), pa.array(NUMERIC_GAPS))
         cells = pc.if_else(gaps, None, cells)
@@ -49,6 +51,16 @@ def _plain_numbers(table: Table, cells: Cells) -> np.ndarray | None:
     return None
 
 
+def _mostly_words(cells: Cells) -> bool:
+    """Settles a column of labels from its distinct values, before any work on each cell."""
+    counts = cells.value_counts()
+    values = pc.ascii_lower(pc.utf8_trim_whitespace(counts.field("values")))
+    sizes = counts.field("counts").to_numpy()
+    known = as_mask(pc.invert(pc.is_in(values, pa.array([*NUMERIC_GAPS, None]))))
+    has_digit = as_mask(pc.match_substring_regex(values, "[0-9]"))
+    return bool(2 * sizes[has_digit].sum() < sizes[known].sum())
+
+
 def _as_floats(cells: Cells) -> np.ndarray:
     return cells.cast(pa.float64(), safe=False).to_numpy()
 
@@ -56,9 +68,6 @@ def _as_floats(cells: Cells) -> np.ndarray:
 def _dressed_numbers(table: Table, name: str, cells: Cells, must: bool) -> np.ndarray | None:
     """Numbers with thousands set apart, a unit, or a decimal mark that is still to be settled."""
     known = as_mask(cells.is_valid())
-    has_digit = as_mask(pc.match_substring_regex(cells, "[0-9]"))
-    if not must and 2 * has_digit.sum() < known.sum():
-        return None
     cells, unit = _without_unit(table, cells)
     reads = {mark: as_mask(pc.match_substring_regex(cells, NUMBER[mark])) for mark in NUMBER}
     if not must and 2 * (reads["."] | reads[","]).sum() < known.sum():

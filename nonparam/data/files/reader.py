@@ -57,12 +57,16 @@ def read_dataset(
     if letter_case is not None:
         check_choice("dataset.letter_case", letter_case, ("merge", "keep"))
     wanted = [str(name) for name in (target, split, group, *_names(features)) if name is not None]
-    dialect = Dialect(sheet, encoding, separator, decimal, header, wanted)
+    text = [str(name) for name in (*_names(group), *_names(categorical))]
+    dialect = Dialect(sheet, encoding, separator, decimal, header, wanted, text)
     table = read_table(path, dialect)
     roles = _roles(table, target, features, split, group, categorical)
     tables = [table]
     if test_path:
-        tables.append(read_table(test_path, replace(dialect, code_page=table.code_page)))
+        words = [field.name for field in table.cells.schema if field.type == "string"]
+        tables.append(
+            read_table(test_path, replace(dialect, text=words, code_page=table.code_page))
+        )
     return assemble(tables, roles, missing, letter_case)
 
 
@@ -80,7 +84,8 @@ def read_new_rows(
     Other columns are ignored. A category that `like` lacks gets a code of its own. No row is
     dropped, so a gap is refused unless `like` fills gaps in.
     """
-    dialect = Dialect(sheet, encoding, separator, decimal, None, like.feature_names, like.code_page)
+    names, text = like.feature_names, [like.feature_names[j] for j in like.categories]
+    dialect = Dialect(sheet, encoding, separator, decimal, None, names, text, like.code_page)
     table = read_table(path, dialect)
     columns = []
     for j, name in enumerate(like.feature_names):

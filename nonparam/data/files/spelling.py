@@ -20,6 +20,7 @@ DATE_OR_TIME = (
     r"|[0-9]{1,2}:[0-9]{2})([ T:].*)?$"
 )
 
+_UNSEEN = str.maketrans("", "", "\0\u200b\ufeff")
 _READS = {mark: re.compile(pattern).match for mark, pattern in NUMBER.items()}
 
 
@@ -41,7 +42,15 @@ def marks_shown(cells: Iterable[str]) -> set[str]:
 
 def tidy(text: str) -> str:
     """The text with single spaces, none at the ends, and its accents composed."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_UNSEEN).split())
+
+
+def unquoted(cell: str) -> str:
+    """The cell without outer spaces, and without the quotes that Arrow leaves after a space."""
+    inner = cell.strip()
+    if cell.startswith(" ") and len(inner) > 1 and inner[0] == inner[-1] == '"':
+        return inner[1:-1].replace('""', '"').strip()
+    return inner
 
 
 def folded(text: str) -> str:

@@ -1,6 +1,5 @@
 """A file's cells under their column names, whatever the format was."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -11,13 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nonparam.checks import InputError
-from nonparam.data.dataset import counted, listed
-from nonparam.data.files.header import Row, find_header
-from nonparam.data.files.spelling import folded, is_number, is_word, marks_shown, tidy
-
-SAMPLE_ROWS = 200
-SAMPLE_CELLS = 20_000
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+from nonparam.data.dataset import listed
+from nonparam.data.files.spelling import folded, tidy
 
 
 @dataclass(frozen=True)
@@ -30,6 +24,7 @@ class Dialect:
     decimal: str | None = None
     header: int | None = None
     wanted: Collection[str] = ()  # column names to look for
+    text: Collection[str] = ()  # columns whose numbers are labels, to be kept as spelled
     code_page: str | None = None  # the guess made for another file of the same data set
 
 
@@ -86,43 +81,6 @@ class Table:
         return replace(self, notes=(*self.notes, *notes))
 
 
-def table_from_grid(file: str, grid: pa.Table, dialect: Dialect) -> Table:
-    """The table within a sheet of text cells: without its title, empty rows and closing notes."""
-    whole = Table(file, grid, np.arange(1, len(grid) + 1))
-    table = whole.take(~blank_rows(grid))
-    if not len(table.rows):
-        raise InputError(f"{file} is empty.")
-    top = _as_rows(table.cells[: max(20, min(SAMPLE_ROWS, SAMPLE_CELLS // grid.num_columns))])
-    if dialect.header is None:
-        start, named = find_header(top, dialect.wanted)
-    else:
-        start, named = int(np.searchsorted(table.rows, dialect.header)), dialect.header > 0
-        if named and dialect.header not in table.rows:
-            raise InputError(f"dataset.header={dialect.header}, but that row of {file} is empty.")
-    notes = []
-    if start:
-        notes.append(f"Left out {counted(start, 'row')} above the table in {file}.")
-    if not named:
-        notes.append(
-            f"{file} has no header, so its columns are column1 to column{grid.num_columns}. "
-            f"If row {table.rows[start]} does hold names, set dataset.header={table.rows[start]}."
-        )
-    given = _as_rows(table.cells[start : start + 1])[0] if named else [""] * grid.num_columns
-    names = [tidy(name) or f"column{j + 1}" for j, name in enumerate(given)]
-    start += named
-    stop = len(table.rows) - _closing_rows(top[start:], table.cells[start:])
-    if stop < len(table.rows):
-        notes.append(f"Left out the totals or notes from row {table.rows[stop]} of {file} on.")
-    if stop <= start:
-        raise InputError(f"{file} has no rows below its header.")
-
-    cells = table.cells[start:stop].rename_columns(names)
-    kept = [j for j, name in enumerate(given) if name or not blank_rows(cells.select([j])).all()]
-    marks = marks_shown(cell for row in top[start:stop] for cell in row)
-    index = [names[j] for j in kept[:1] if named and not given[j]]
-    return Table(file, cells.select(kept), table.rows[start:stop], marks, tuple(notes), index=index)
-
-
 def blank_rows(cells: pa.Table) -> np.ndarray:
     """A mask of the rows that hold nothing but spaces."""
     blank = np.ones(len(cells), dtype=bool)
@@ -140,26 +98,3 @@ def blank_rows(cells: pa.Table) -> np.ndarray:
 def as_mask(truths: pa.ChunkedArray, null: bool = False) -> np.ndarray:
     """Arrow's booleans as NumPy's."""
     return np.asarray(truths.fill_null(null), dtype=bool)
-
-
-def _as_rows(cells: pa.Table) -> list[Row]:
-    columns = [[(cell or "").strip() for cell in c.to_pylist()] for c in cells.itercolumns()]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _closing_rows(top: list[Row], cells: pa.Table) -> int:
-    """How many rows at the end are a remark under a numeric table, or its totals."""
-    top = top[: (len(top) + 1) // 2]
-    numeric = [2 * sum(map(is_number, column)) > len(top) for column in zip(*top, strict=True)]
-    count = 0
-    for row in reversed(_as_rows(cells[max(len(top), len(cells) - 20) :]) if any(numeric) else []):
-        filled = [j for j, cell in enumerate(row) if cell]
-        first = row[filled[0]]
-        remark = filled == [0] and is_word(first) and (len(row) > 1 or " " in first)
-        if not remark and not _SUMMARY.fullmatch(first):
-            break
-        # A label that other rows have too is data, however it is spelled.
-        if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.column(filled[0])), first)).as_py() > 1:
-            break
-        count += 1
-    return count

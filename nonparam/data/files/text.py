@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from nonparam.checks import InputError
 from nonparam.data.dataset import listed
-from nonparam.data.files.spelling import GAPS, folded, tidy
+from nonparam.data.files.spelling import GAPS, folded, tidy, unquoted
 from nonparam.data.files.table import Table
 from nonparam.data.labels import label_key
 
@@ -28,7 +28,7 @@ class Levels:
         encoded = table.cells[name].cast(pa.string()).fill_null("").dictionary_encode()
         encoded = encoded.combine_chunks()
         indices = encoded.indices.to_numpy()
-        spellings = [tidy(_unquoted(cell)) for cell in encoded.dictionary.to_pylist()]
+        spellings = [tidy(unquoted(cell)) for cell in encoded.dictionary.to_pylist()]
         counts: dict[str, int] = {}
         for spelling, count in zip(spellings, np.bincount(indices).tolist(), strict=True):
             if spelling.lower() not in GAPS:
@@ -79,14 +79,6 @@ class Levels:
                     f"{stems[label_key(label)]!r}. The two files differ in encoding: save both "
                     "as UTF-8."
                 )
-
-
-def _unquoted(cell: str) -> str:
-    """The parser leaves the quotes on a cell that has a space before them."""
-    inner = cell.strip()
-    if cell.startswith(" ") and len(inner) > 1 and inner[0] == inner[-1] == '"':
-        return inner[1:-1].replace('""', '"')
-    return cell
 
 
 def _same_word(one: str, other: str) -> bool:

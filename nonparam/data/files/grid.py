@@ -1,0 +1,112 @@
+"""The table within a sheet of cells: without its title, empty rows and closing notes."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nonparam.checks import InputError
+from nonparam.data.dataset import check_cells, counted
+from nonparam.data.files.header import Row, find_header
+from nonparam.data.files.spelling import is_number, is_word, marks_shown, tidy, unquoted
+from nonparam.data.files.table import Dialect, Table, blank_rows
+
+SAMPLE_ROWS = 200
+SAMPLE_CELLS = 20_000
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the top of a sheet says of its table."""
+
+    names: list[str]
+    nameless: list[bool]  # the columns whose names are made up
+    rows_above: int  # the data
+    top: list[Row]  # the first rows of data
+    marks: set[str]
+    notes: tuple[str, ...]
+
+
+def table_from_grid(file: str, grid: pa.Table, dialect: Dialect) -> Table:
+    """The table in a whole sheet of text cells."""
+    heading = read_heading(file, grid, dialect)
+    return table_below(file, heading, grid[heading.rows_above :])
+
+
+def read_heading(file: str, grid: pa.Table, dialect: Dialect) -> Heading:
+    """Find the column names and the start of the data, in a sheet or its first part."""
+    filled = np.flatnonzero(~blank_rows(grid))
+    if not len(filled):
+        raise InputError(f"{file} is empty.")
+    header = dialect.header
+    start = 0 if header is None else int(np.searchsorted(filled, header - 1))
+    filled = filled[: start + max(30, min(SAMPLE_ROWS, SAMPLE_CELLS // grid.num_columns))]
+    top = _as_rows(grid[: filled[-1] + 1].take(filled))
+    if header and header - 1 not in filled:
+        raise InputError(f"dataset.header={header}, but that row of {file} is empty.")
+    start, named = find_header(top, dialect.wanted) if header is None else (start, header > 0)
+
+    notes = [f"Left out {counted(start, 'row')} above the table in {file}."] if start else []
+    row = int(filled[start]) + 1
+    if not named and header is None:
+        notes.append(
+            f"{file} has no header, so its columns are column1 to column{grid.num_columns}. "
+            f"If row {row} does hold names, set dataset.header={row}."
+        )
+    given = [tidy(name) if named else "" for name in top[start]]
+    names = [name or f"column{j + 1}" for j, name in enumerate(given)]
+    top = top[start + named :]
+    marks = marks_shown(cell for cells in top for cell in cells)
+    return Heading(names, [not name for name in given], row - 1 + named, top, marks, tuple(notes))
+
+
+def table_below(file: str, heading: Heading, cells: pa.Table) -> Table:
+    """The table, given all the cells below the heading."""
+    check_cells(len(cells), cells.num_columns, file)
+    rows = np.arange(len(cells)) + heading.rows_above + 1
+    table = Table(file, cells.rename_columns(heading.names), rows, heading.marks, heading.notes)
+    table = table.take(~blank_rows(cells))
+    stop = len(table.rows) - _closing_rows(heading.top, table.cells)
+    if not stop:
+        raise InputError(f"{file} has no rows below its header.")
+    if stop < len(table.rows):
+        table = table.noting(
+            f"Left out the totals or notes from row {table.rows[stop]} of {file} on."
+        )
+    cells = table.cells[:stop]
+    kept = [
+        j
+        for j, nameless in enumerate(heading.nameless)
+        if not (nameless and blank_rows(cells.select([j])).all())
+    ]
+    # pandas and R leave the name of their row labels out.
+    index = [
+        heading.names[j] for j in kept[:1] if heading.nameless[j] and not all(heading.nameless)
+    ]
+    return replace(table, cells=cells.select(kept), rows=table.rows[:stop], index=index)
+
+
+def _as_rows(cells: pa.Table) -> list[Row]:
+    columns = [column.cast(pa.string()).to_pylist() for column in cells.itercolumns()]
+    return [[unquoted(cell or "") for cell in row] for row in zip(*columns, strict=True)]
+
+
+def _closing_rows(top: list[Row], cells: pa.Table) -> int:
+    """How many rows at the end are a remark under a numeric table, or its totals."""
+    top = top[: (len(top) + 1) // 2]
+    numeric = [2 * sum(map(is_number, column)) > len(top) for column in zip(*top, strict=True)]
+    count = 0
+    for row in reversed(_as_rows(cells[max(len(top), len(cells) - 20) :]) if any(numeric) else []):
+        filled = [j for j, cell in enumerate(row) if cell]
+        first = row[filled[0]]
+        remark = filled == [0] and is_word(first) and (len(row) > 1 or " " in first)
+        if not remark and not _SUMMARY.fullmatch(first):
+            break
+        # A label that other rows have too is data, however it is spelled.
+        if pc.sum(pc.equal(pc.utf8_trim_whitespace(cells.column(filled[0])), first)).as_py() > 1:
+            break
+        count += 1
+    return count
