@@ -194,6 +194,8 @@ class Classifier(ClassifierMixin, Learner):
     def _targets(self, y: Any, n_rows: int) -> np.ndarray:
         labels = _one_per_row(y, "y", n_rows)
         codes, classes = pd.factorize(labels, sort=True)
+        if labels.dtype.kind == "f":
+            as_rows(labels, "y")
         if codes.min() < 0:
             raise InputError(f"y has NaN in row {codes.argmin()}. Drop rows without a label first.")
         if labels.dtype.kind not in "biuU":

@@ -3,7 +3,7 @@
 import numpy as np
 
 _CELLS = {1: 1024, 2: 40}  # per feature, once by quantile and once by length
-_TAIL_CELLS = {1: 96, 2: 14}
+_TAIL_CELLS = {1: 96, 2: 24}
 
 
 def _edges(column: np.ndarray, cells: int, tail_cells: int, diameter: float) -> np.ndarray:
@@ -13,7 +13,7 @@ def _edges(column: np.ndarray, cells: int, tail_cells: int, diameter: float) -> 
     step = (knots[-1] - knots[0] or diameter) / cells
     pieces = np.r_[0, np.cumsum(np.ceil(np.diff(knots) / step + 1e-6))]
     inner = np.interp(np.arange(pieces[-1] + 1), pieces, knots)
-    tail = np.geomspace(step / 2, 100 * diameter, tail_cells)  # p̂² falls only as a power
+    tail = np.geomspace(step / 2, 30 * diameter, tail_cells)  # p̂² falls only as a power
     return np.r_[knots[0] - tail[::-1], inner, knots[-1] + tail]
 
 
