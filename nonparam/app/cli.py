@@ -15,7 +15,6 @@ from nonparam.checks import InputError
 
 REFUSED, INTERRUPTED = 2, 130
 _PATIENCE = 0.5  # seconds for the main thread to notice Ctrl-C by itself
-_interrupt_noticed = threading.Lock()
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -36,7 +35,7 @@ def main(arguments: list[str] | None = None) -> int:
         terminal.stopped(f"Error: {str(error) or 'out of memory'}.")
         return 1
     except KeyboardInterrupt:
-        _report_interrupt()
+        terminal.stopped("Interrupted.")
         return INTERRUPTED
 
 
@@ -44,18 +43,15 @@ def console() -> NoReturn:
     """The program, with the process to itself."""
     # Imports make millions of lasting objects, and collecting among them is a tenth of a short run.
     gc.set_threshold(200_000)
-    _watch_for_interrupt()
+    reported = threading.Event()
+    _watch_for_interrupt(reported)
     code = main()
+    reported.set()
     gc.freeze()
     sys.exit(code)
 
 
-def _report_interrupt() -> None:
-    with _interrupt_noticed:
-        terminal.stopped("Interrupted.")
-
-
-def _watch_for_interrupt() -> None:
+def _watch_for_interrupt(reported: threading.Event) -> None:
     """End the process on Ctrl-C even while the main thread is deep in compiled code.
 
     Every file is written atomically, so it is safe to stop anywhere.
@@ -68,7 +64,8 @@ def _watch_for_interrupt() -> None:
         while reader.recv(1) != bytes([signal.SIGINT]):
             pass
         time.sleep(_PATIENCE)
-        _report_interrupt()
+        if not reported.is_set():
+            terminal.stopped("Interrupted.")
         os._exit(INTERRUPTED)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import uuid
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,7 +71,7 @@ def _run_missing(plan: Plan, site: Site, folder: RunFolder, launcher: Launcher) 
         folder.jobs.forget(site.name_of(job))
     if outcomes:
         terminal.say(f"Resuming: {len(outcomes):,} of {len(plan.jobs):,} jobs are done.")
-    with closing(terminal.Progress(len(missing))) as progress:
+    with terminal.progress(len(missing)) as progress:
         outcomes |= launcher.run(missing, progress)
     return [outcomes[job.digest] for job in plan.jobs]
 

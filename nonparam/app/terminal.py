@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Progress = Callable[[float], None]  # takes the jobs done, which may hold a part of one
+
 MOST_ROWS_SHOWN = 100
 _QUIET_SECONDS = 2.0  # short work shows no progress
-_LOG_SECONDS = 15.0  # between lines of progress, where there is no terminal to redraw
+_REDRAW_SECONDS, _LOG_SECONDS = 0.2, 15.0
+_WIPE = f"\r{' ' * 64}\r"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _parting_line: list[str] = []
 
@@ -28,7 +32,7 @@ def say(text: str, *, aside: bool = False) -> None:
     stream = sys.stderr if aside else sys.stdout
     encoding = stream.encoding or "utf-8"
     shown = _harmless(text).encode(encoding, "backslashreplace").decode(encoding)
-    print(shown, file=stream, flush=True)
+    print(_WIPE + shown if aside and stream.isatty() else shown, file=stream, flush=True)
 
 
 def on_stop(line: str | None) -> None:
@@ -57,36 +61,37 @@ def show_table(table: pd.DataFrame) -> None:
     say("\n".join(["", *lines, ""]))
 
 
-class Progress:
-    """How far the jobs are: a bar on a terminal, a line now and then in a log."""
+@contextmanager
+def progress(total: int) -> Iterator[Progress]:
+    """Show how far `total` jobs are: on one redrawn line, or in a log on a line now and then.
 
-    def __init__(self, total: int) -> None:
-        self._total = total
-        self._started = time.monotonic()
-        self._next_line = self._started + _QUIET_SECONDS
-        self._bar: Any = None
+    A thread draws it, so that the clock runs even within one long fit.
+    """
+    started, share, over = time.monotonic(), 0.0, threading.Event()
+    redraw = sys.stderr.isatty()
 
-    def __call__(self, done: float) -> None:
-        """`done` counts jobs, and may hold a part of one."""
-        now = time.monotonic()
-        if now < self._next_line or done >= self._total:
-            return
-        if not sys.stderr.isatty():
-            self._next_line = now + _LOG_SECONDS
-            say(f"{done / self._total:.0%} done after {now - self._started:.0f} s", aside=True)
-            return
-        if self._bar is None:
-            from rich.console import Console
-            from rich.progress import Progress as Bar
+    def update(done: float) -> None:
+        nonlocal share
+        share = done / total
 
-            self._bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._task = self._bar.add_task("Running", total=self._total)
-            self._bar.start()
-        self._bar.update(self._task, completed=done)
+    def draw() -> None:
+        pause = _QUIET_SECONDS
+        while not over.wait(pause):
+            line = f"{int(100 * share)}% done after {time.monotonic() - started:.0f} s"
+            if redraw:
+                line = f"{_WIPE}[{'#' * int(30 * share):<30}] {line}"
+            print(line, end="" if redraw else "\n", file=sys.stderr, flush=True)
+            pause = _REDRAW_SECONDS if redraw else _LOG_SECONDS
+        if redraw:
+            print(_WIPE, end="", file=sys.stderr, flush=True)
 
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+    drawer = threading.Thread(target=draw, daemon=True)
+    drawer.start()
+    try:
+        yield update
+    finally:
+        over.set()
+        drawer.join()
 
 
 @contextmanager

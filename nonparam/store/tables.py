@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ from nonparam.store.atomic import write_atomically
 if TYPE_CHECKING:
     import pandas as pd
 
+_LONG = 200_000  # rows
 # What a spreadsheet would run as a formula, and our own mark, so that marking can be undone.
 _NEEDS_MARK = re.compile(r"\s*[=+\-@']|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -42,10 +45,23 @@ def write_table(path: Path, table: pd.DataFrame) -> dict[str, str]:
             table[name] = table[name].astype(object).map(_marked)
         if any("\r" in text for text in texts):
             line_end = "\r\n"  # the writer quotes only the characters of its own line end
-    text = table.to_csv(index=False, lineterminator=line_end)
+    if len(table) > _LONG and "mixed" not in kinds.values():
+        content = _long_csv(table)
+    else:
+        content = table.to_csv(index=False, lineterminator=line_end).encode(errors="replace")
     # Without a byte-order mark, Excel reads anything beyond ASCII in the local code page.
-    write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
+    write_atomically(path, content if content.isascii() else codecs.BOM_UTF8 + content)
     return kinds
+
+
+def _long_csv(table: pd.DataFrame) -> bytes:
+    """Several times quicker than pandas, but less easy on the eye: it quotes all text."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    stream = io.BytesIO()
+    csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), stream)
+    return stream.getvalue()
 
 
 def read_table(path: Path, kinds: dict[str, str]) -> pd.DataFrame:

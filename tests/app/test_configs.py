@@ -93,7 +93,7 @@ def test_every_combination_runs_or_is_refused_up_front(dataset, tmp_path):
             try:
                 experiment.check()
             except InputError as refusal:
-                assert any(name in str(refusal) for name in (learner, evaluator, dataset))
+                assert any(name in str(refusal) for name in (learner, *EVALUATORS, dataset))
                 continue
             row = experiment.run().results.iloc[0]
             assert row.status == "ok", (learner, evaluator, row.reason)

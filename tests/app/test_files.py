@@ -70,6 +70,20 @@ def test_predict_for_the_other_tasks(cli, tmp_path):
     assert answers(*words, "learner=lof").flagged.tolist() == [False, True]
 
 
+def test_outlier_scores_survive_storing_and_resuming(cli):
+    from nonparam import LocalOutlierFactor
+    from nonparam.data import make_outliers
+
+    words = ["learner=lof", "k=5,9", "dataset.n=300,700", "out=run"]
+    first = cli(*words).bytes("scores.csv")
+    assert cli(*words).bytes("scores.csv") == first
+    scores = load_results("run", table="scores").groupby(["dataset.n", "k"]).score
+    assert len(scores) == 4
+    for (n, k), found in scores:
+        direct = LocalOutlierFactor(k=k).fit(make_outliers(n=n).X).outlier_factor_
+        assert found.tolist() == direct.tolist()
+
+
 def test_labels_reach_the_terminal_as_text(cli):
     run = cli(*write_classes("t.csv", labels=("[bold]a[/x]", "\x1b[2Jb")))
     assert "[bold]a[/x]" in run.out

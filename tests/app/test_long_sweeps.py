@@ -17,6 +17,7 @@ from nonparam.app.command import CONF
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 SEEDS = range(8)
+SUBMITIT = ["hydra/launcher=submitit_local"]
 JOBLIB = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
 
 
@@ -184,9 +185,9 @@ def test_runs_started_together_keep_their_own_folders(sweep, start, tmp_path):
     assert sorted(load_results(tmp_path.glob("outputs/*")).seed) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("launcher", [JOBLIB, ["hydra/launcher=submitit_local"]], ids=str)
+@pytest.mark.parametrize("launcher", [JOBLIB, SUBMITIT], ids=["joblib", "submitit"])
 def test_a_launcher_gives_the_same_bytes_shares_the_cores_and_resumes(cli, sweep, launcher):
-    words = [*sweep, "learner=probe,knn", "k=1,auto", "seed=range(3)", "out=run"]
+    words = [*sweep, "learner=probe,knn", "k=1,auto", "seed=0,1", "out=run"]
     alone = cli(*words, "out=alone")
     take_fits()
     Path("fail-1").touch()

@@ -77,7 +77,7 @@ def test_an_unfinished_run_says_how_to_resume(tmp_path):
 
 
 def test_a_folder_of_format_1_opens():
-    """The folder was written by the first release. It must never be written again."""
+    """Every later release must open this folder as it is: never write it again."""
     folder = Path(__file__).with_name("format_1")
     results = load_results(folder)
     assert results.k.tolist() == [1, "auto"]

@@ -40,6 +40,13 @@ def test_numbers_keep_every_bit_and_their_sign(tmp_path):
     assert "'" not in (tmp_path / "table.csv").read_text()
 
 
+def test_a_long_table_comes_back_the_same(tmp_path):
+    labels = TEXTS * 9000
+    x = np.random.default_rng(0).normal(size=len(labels))
+    table = pd.DataFrame({"label": labels, "x": x, "flagged": x > 1})
+    assert round_trip(tmp_path, table).to_dict("list") == table.to_dict("list")
+
+
 def test_rules_and_numbers_share_a_column(tmp_path):
     back = round_trip(tmp_path, pd.DataFrame({"n": 1, "k": ["auto", 3, 0.5, None]})).k
     assert back[:3].tolist() == ["auto", 3, 0.5]
