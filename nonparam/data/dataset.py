@@ -99,7 +99,7 @@ class Dataset:
             return f"numeric target {name}"
         classes = sorted(set(y.tolist())) if y.dtype == object else np.unique(y).tolist()
         if self.target_kind == "either" and len(classes) > max(2, len(y) // 10):
-            return f"target {name} with {len(classes):,} distinct whole numbers"
+            return f"whole-number target ({name}, {len(classes):,} values)"
         count = f"{len(classes):,} class{'' if len(classes) == 1 else 'es'}"
         return f"{count} ({listed(classes, MOST_CLASSES_SHOWN)})"
 

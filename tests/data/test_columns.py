@@ -74,6 +74,12 @@ def test_a_true_feature_stays(name, values, save):
     assert read_dataset(save(sorted_by_class(name, values)), "y").feature_names == (name, "x")
 
 
+def test_rising_numbers_are_suspect_where_they_give_the_class_away(save):
+    frame = pd.DataFrame({"x": draws().normal(size=N), "n": np.arange(N) ** 3})
+    for y, kept in [(np.arange(N) // 30, ("x",)), (np.arange(N) % 2, ("x", "n"))]:
+        assert read_dataset(save(frame.assign(y=y).to_csv()), "y").feature_names == kept
+
+
 def test_features_overrules_and_an_only_x_stays(save):
     path = save(sorted_by_class("id", range(N)))
     assert read_dataset(path, "y", ["X", "id"]).feature_names == ("x", "id")
@@ -97,6 +103,7 @@ def test_a_stray_word_is_named_with_its_column_and_row(save):
     [
         (["NA", "None", "EU", "nan"], ["NA", "None", "EU", "nan"], "labels"),
         (["NA", "None"], ["NA", "None"], "labels"),
+        (["1 star", "2 stars", "3 stars"], ["1 star", "2 stars", "3 stars"], "labels"),
         (["+", "-"], ["+", "-"], "labels"),
         (["yes", " Yes", "yes ", "NO", "no", "no"], ["yes"] * 3 + ["no"] * 3, "labels"),
         (["a  b", "a b\u00a0", "é", "e\u0301\u200b"], ["a b", "a b", "é", "é"], "labels"),

@@ -194,6 +194,7 @@ def test_what_lies_deep_in_a_large_file_is_seen(encoding, tmp_path):
         ("t.csv", b"a,b,c\n1,2,3\n4,5\n6,7,8\n", "Row 3 .* 2 cells"),
         ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n", "Row 3 .* 3 cells"),
         ("t.csv", b'a,b\n1,x\n1,y\n2,"x\n3,y\n4,y\n', "quote in row 4"),
+        ("t.csv", b"x,y\n1,5,a\n7,5,b\n3,5,a\n", "Row 1 .* 2 cells"),
         ("t.csv", b"a,a\n1,2\n", "2 columns named a"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
         ("t.xlsx", b"a,b\n1,2\n", "workbook"),

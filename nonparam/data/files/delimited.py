@@ -11,7 +11,7 @@ from pyarrow import csv as arrow_csv
 from nonparam.checks import InputError
 from nonparam.data.dataset import check_cells, counted
 from nonparam.data.files.decoding import Bytes, read_utf8
-from nonparam.data.files.grid import Heading, read_heading, table_below, table_from_grid
+from nonparam.data.files.grid import Heading, read_heading, table_below
 from nonparam.data.files.header import Row
 from nonparam.data.files.separator import find_separator, single_spaced, split_rows, usual_width
 from nonparam.data.files.spelling import folded, is_number, is_word
@@ -33,18 +33,20 @@ def read_delimited(path: Path, dialect: Dialect) -> Table:
     top = split_rows(head.decode(errors="replace"), separator)
     if not top:
         raise InputError(f"{file} is empty.")
-    width = usual_width(top)[0]
-    check_cells(len(top) * len(data) // len(head), width, f"{file}, judging by its start,")
+    check_cells(
+        len(top) * len(data) // len(head), usual_width(top)[0], f"{file}, judging by its start,"
+    )
     quoted = data.find(b'"', 0) >= 0
 
+    grid, odd = _read_as_text(file, head if len(data) > LARGE else data, separator, top)
+    heading = read_heading(file, grid, dialect)
     table = None
     if len(data) > LARGE:
-        heading = read_heading(file, _read_as_text(file, head, separator, top)[0], dialect)
         table = _read_regular(file, data, separator, quoted, heading, dialect)
-    if table is None:
-        grid, odd = _read_as_text(file, data, separator, top)
-        table = table_from_grid(file, grid, dialect)
-        _check_lengths(table, odd, width, separator)
+        if table is None:
+            grid, odd = _read_as_text(file, data, separator, top)
+    table = table or table_below(file, heading, grid[heading.rows_above :])
+    _check_lengths(table, heading, odd, separator)
     if quoted:
         _check_quotes(table, separator)
     if separator == ";" and not table.marks:
@@ -127,15 +129,23 @@ def _read_as_text(
         raise InputError(
             f"{file} cannot be split into rows ({error}). Is a quote never closed?"
         ) from error
-    _align_short_header(top, odd, width)
+    _align_short_header(top, odd, width, separator)
     return _with_rows(grid, odd), odd
 
 
-def _align_short_header(top: list[Row], odd: dict[int, Row], width: int) -> None:
+def _align_short_header(top: list[Row], odd: dict[int, Row], width: int, separator: str) -> None:
     """R's write.table gives the column of row names no cell in the header: give it one."""
     if len(top) < 2 or len(top[0]) != width - 1 or not any(map(is_number, top[1])):
         return
-    if len({row[0] for row in top[1:]}) == len(top) - 1 and any(row[-1].strip() for row in top[1:]):
+    labels = [row[0] for row in top[1:]]
+    # Between commas, other numbers may be the halves of decimals whose mark is a comma too.
+    if (
+        separator == ","
+        and is_number(labels[0])
+        and labels != [str(i + 1) for i in range(len(labels))]
+    ):
+        return
+    if len(set(labels)) == len(labels) and any(row[-1].strip() for row in top[1:]):
         next((row for row in odd.values() if row == top[0]), []).insert(0, "")
 
 
@@ -151,9 +161,11 @@ def _with_rows(grid: pa.Table, odd: dict[int, Row]) -> pa.Table:
     return pa.concat_tables([grid, pa.table(columns, schema=grid.schema)]).take(order)
 
 
-def _check_lengths(table: Table, odd: dict[int, Row], width: int, separator: str) -> None:
+def _check_lengths(table: Table, heading: Heading, odd: dict[int, Row], separator: str) -> None:
     """Refuse a row whose cells cannot be matched with the columns."""
-    for number in np.intersect1d(list(odd), table.rows).astype(int).tolist() if odd else ():
+    width, numbers = len(heading.names), np.array(list(odd), dtype=int)
+    is_header = (numbers == heading.rows_above) & (not all(heading.nameless))
+    for number in numbers[is_header | np.isin(numbers, table.rows)].tolist():
         row = odd[number]
         if len(row) < len(table.names) or "".join(row[width:]).strip():
             raise InputError(

@@ -1,6 +1,7 @@
 """Which columns are features, and whether each holds numbers or text."""
 
 from collections.abc import Collection, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +10,12 @@ import pyarrow.compute as pc
 from nonparam.checks import InputError
 from nonparam.data.dataset import listed
 from nonparam.data.files import identifiers
-from nonparam.data.files.numbers import read_numbers
+from nonparam.data.files.numbers import Cells, is_empty, read_numbers
 from nonparam.data.files.table import Table
 from nonparam.threads import in_blocks
 
-Features = dict[str, np.ndarray | None]  # a column's numbers, or None where it holds text
-Reading = np.ndarray | None | InputError
+Features: TypeAlias = dict[str, Cells | None]  # a column's numbers, or None where it holds text
+Reading: TypeAlias = Cells | None | InputError
 
 IDENTIFIER = "row numbers or identifiers"
 
@@ -32,12 +33,16 @@ def named_features(table: Table, names: Sequence[str], text: Collection[str]) ->
 
 
 def find_features(
-    table: Table, names: Sequence[str], text: Collection[str], train: np.ndarray, classes: bool
+    table: Table,
+    names: Sequence[str],
+    text: Collection[str],
+    train: np.ndarray | None,
+    target: np.ndarray | None,
 ) -> tuple[Features, list[str]]:
     """Those of the columns that can be learnt from, and a sentence on each kind left out.
 
     `train` masks the training rows, since numbering may start again in the test part.
-    `classes` says that the target is a class.
+    `target` holds the target's numbers or codes.
     """
     readings = _read_all(table, names, text)
     left_out = {
@@ -46,12 +51,13 @@ def find_features(
         if (reason := _why_no_feature(table, name, reading))
     }
     features = _accepted({name: r for name, r in readings.items() if name not in left_out})
+    classes, in_order = identifiers.class_layout(target, train)
     counters = [
         name
         for name, values in features.items()
         if values is not None
         and identifiers.counts_rows(
-            values if train.all() else values[train], classes and name == table.names[0]
+            values if train is None else values.filter(train), in_order or (classes and name == table.names[0])
         )
     ]
     # An evenly spaced x looks the same. Where nothing else is left, the last one is that x.
@@ -64,6 +70,8 @@ def find_features(
     ]
     if notes:
         notes[-1] += " To use a column all the same, name it in dataset.features."
+    if in_order and len(counters) and counters[-1] in features:
+        notes.append(f"The only feature, {counters[-1]}, looks like row numbers: check the file.")
     if not features:
         raise InputError(" ".join([f"{table.file} has no column left to be a feature.", *notes]))
     return features, notes
@@ -86,7 +94,7 @@ def _read_all(table: Table, names: Sequence[str], text: Collection[str]) -> dict
 
 
 def _accepted(readings: dict[str, Reading]) -> Features:
-    features: Features = {}
+    features: Features: TypeAlias = {}
     for name, reading in readings.items():
         if isinstance(reading, InputError):
             raise reading
@@ -95,8 +103,8 @@ def _accepted(readings: dict[str, Reading]) -> Features:
 
 
 def _why_no_feature(table: Table, name: str, reading: Reading) -> str | None:
-    values = reading if isinstance(reading, np.ndarray) else None
-    if values is not None and np.isnan(values[0]) and np.isnan(values).all():
+    values = reading if isinstance(reading, Cells) else None
+    if values is not None and is_empty(values):
         return "empty"
     if name in table.index or identifiers.named_as_identifier(name, values):
         return IDENTIFIER

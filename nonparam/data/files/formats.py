@@ -60,7 +60,7 @@ def _read_workbook(path: Path, dialect: Dialect) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     def read_sheet(name: str) -> Table:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check_cells(sheet.total_height, sheet.total_width, path.name)
         rows = sheet.to_python(skip_empty_area=False)
         columns = [pa.array(map(_as_text, cells), pa.string()) for cells in zip(*rows, strict=True)]
@@ -139,7 +139,9 @@ def _read_arff(path: Path, dialect: Dialect) -> Table:
         content = arff.loads(data[:].decode())
     except (arff.ArffException, ValueError) as error:
         # The library formats its message with %, and fails on a line that holds one.
-        reason = error.message.replace("%d", str(error.line)) if hasattr(error, "line") else error
+        reason = getattr(error, "message", str(error)).replace(
+            "%d", str(getattr(error, "line", ""))
+        )
         raise InputError(f"{path.name} cannot be read as ARFF: {reason}") from error
     kinds = [kind for _, kind in content["attributes"]]
     names = [tidy(name) for name, _ in content["attributes"]]

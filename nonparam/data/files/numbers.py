@@ -1,6 +1,7 @@
 """A column's cells as numbers. Every spelling of a number gives the same float64."""
 
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +12,11 @@ from nonparam.data.dataset import counted
 from nonparam.data.files.spelling import GROUPERS, NUMBER, NUMERIC_GAPS, OTHER_MARK
 from nonparam.data.files.table import Table, as_mask
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 
-def read_numbers(table: Table, name: str, must: bool = False) -> np.ndarray | None:
-    """The column (N,), with NaN for its gaps; None if it is text, unless it `must` be numbers.
+def read_numbers(table: Table, name: str, must: bool = False) -> Cells | None:
+    """The column as floats, null or NaN in gaps; None if it is text, unless it `must` be numbers.
 
     A column with at least as many numbers as words is numeric, and each word in it a mistake.
     """
@@ -30,15 +31,20 @@ def read_numbers(table: Table, name: str, must: bool = False) -> np.ndarray | No
         values = _plain_numbers(table, cells)
     if values is None:
         values = _dressed_numbers(table, name, cells, must)
-    if values is not None and np.isinf(values).any():
-        row = int(np.isinf(values).argmax())
+    if values is not None and pc.any(infinite := pc.is_inf(values)).as_py():
+        row = int(as_mask(infinite).argmax())
         raise InputError(
             f"{_cell(table, name, row)}, which is not finite. Mend or empty that cell."
         )
     return values
 
 
-def _plain_numbers(table: Table, cells: Cells) -> np.ndarray | None:
+def is_empty(numbers: Cells) -> bool:
+    """Whether the column has nothing but gaps."""
+    return all(np.isnan(part.to_numpy()).all() for part in (numbers[:10], numbers))
+
+
+def _plain_numbers(table: Table, cells: Cells) -> Cells | None:
     """The quick way, for cells that hold digits, a sign, an exponent and a decimal mark only."""
     if pa.types.is_string(cells.type) and "," in table.marks:
         if pc.any(pc.match_substring(cells, ".")).as_py():
@@ -61,11 +67,11 @@ def _mostly_words(cells: Cells) -> bool:
     return bool(2 * sizes[has_digit].sum() < sizes[known].sum())
 
 
-def _as_floats(cells: Cells) -> np.ndarray:
-    return cells.cast(pa.float64(), safe=False).to_numpy()
+def _as_floats(cells: Cells) -> Cells:
+    return cells.cast(pa.float64(), safe=False)
 
 
-def _dressed_numbers(table: Table, name: str, cells: Cells, must: bool) -> np.ndarray | None:
+def _dressed_numbers(table: Table, name: str, cells: Cells, must: bool) -> Cells | None:
     """Numbers with thousands set apart, a unit, or a decimal mark that is still to be settled."""
     known = as_mask(cells.is_valid())
     cells, unit = _without_unit(table, cells)
@@ -89,7 +95,7 @@ def _dressed_numbers(table: Table, name: str, cells: Cells, must: bool) -> np.nd
     # Through the exponent, so that 7.1% is the very float that 0.071 is.
     with suppress(pa.ArrowInvalid):
         return _as_floats(pc.binary_join_element_wise(cells, "e-2", ""))
-    return _as_floats(cells) / 100
+    return pc.divide(_as_floats(cells), 100)
 
 
 def _without_unit(table: Table, cells: Cells) -> tuple[Cells, str]:
@@ -102,7 +108,8 @@ def _without_unit(table: Table, cells: Cells) -> tuple[Cells, str]:
     units = [(part["before"], part["after"].strip()) for part in parts]
     before, after = max(units, key=units.count, default=("", ""))
     unit = before + after
-    if not unit:
+    # Units that vary are part of labels, such as "1 star" and "2 stars".
+    if not unit or units.count((before, after)) < 0.8 * sum(map(any, units)):
         return cells, ""
     dressed = rf"^(-?)\Q{before}\E{space}?(.*\d){space}?\Q{after}\E$"
     if unit == "%":  # beside 5%, a bare 5 could mean either, so it is made to stand out

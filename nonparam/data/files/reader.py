@@ -8,14 +8,8 @@ import numpy as np
 
 from nonparam.checks import InputError, check_choice
 from nonparam.data.dataset import Dataset
-from nonparam.data.files.assembly import (
-    Column,
-    Roles,
-    assemble,
-    describe_gaps,
-    read_like,
-    side_by_side,
-)
+from nonparam.data.files.assembly import Roles, assemble
+from nonparam.data.files.columns import Column, describe_gaps, read_like, side_by_side
 from nonparam.data.files.formats import read_table
 from nonparam.data.files.table import Dialect, Table
 from nonparam.data.files.text import Levels
@@ -97,7 +91,7 @@ def read_new_rows(
             f"{table.file} has missing values in {where}. Every row needs a prediction: "
             "fill them in, or set dataset.missing=median."
         )
-    return side_by_side([column.values for column in columns])
+    return side_by_side(columns)
 
 
 def _names(names: Iterable[Name] | Name | None) -> list[Name]:
