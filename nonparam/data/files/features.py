@@ -57,7 +57,8 @@ def find_features(
         for name, values in features.items()
         if values is not None
         and identifiers.counts_rows(
-            values if train is None else values.filter(train), in_order or (classes and name == table.names[0])
+            values if train is None else values.filter(train),
+            in_order or (classes and name == table.names[0]),
         )
     ]
     # An evenly spaced x looks the same. Where nothing else is left, the last one is that x.
@@ -94,7 +95,7 @@ def _read_all(table: Table, names: Sequence[str], text: Collection[str]) -> dict
 
 
 def _accepted(readings: dict[str, Reading]) -> Features:
-    features: Features: TypeAlias = {}
+    features: Features = {}
     for name, reading in readings.items():
         if isinstance(reading, InputError):
             raise reading
