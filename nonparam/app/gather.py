@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nonparam.app.job import Plan
+from nonparam.app.job import Job, Plan
 from nonparam.app.worker import Outcome
 from nonparam.evaluation import finish
 
@@ -23,7 +23,7 @@ def gather(plan: Plan, outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
     """results, folds and, for outliers, scores. `point` is a row's position in results."""
     results = _join(
         [
-            outcome["results"] | {key: [_cell(v)] * job.n_points for key, v in job.swept.items()}
+            outcome["results"] | _settings(job)
             for job, outcome in zip(plan.jobs, outcomes, strict=True)
         ]
     )
@@ -44,6 +44,11 @@ def gather(plan: Plan, outcomes: list[Outcome]) -> dict[str, pd.DataFrame]:
             settings = settings.take(table["point"]).reset_index(drop=True)
             tables[name] = pd.concat([table[["point"]], settings, table.iloc[:, 1:]], axis=1)
     return tables
+
+
+def _settings(job: Job) -> Columns:
+    settings = {"dataset": job.names["dataset"], **job.swept}
+    return {key: [_cell(value)] * job.n_points for key, value in settings.items()}
 
 
 def _cell(value: Any) -> Any:

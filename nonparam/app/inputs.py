@@ -34,11 +34,13 @@ def check_inputs(plan: Plan, site: Site, expected: dict[str, str]) -> Inputs:
         experiment.check()
         if job.data not in site.fingerprints:
             site.fingerprints[job.data] = fingerprint = dataset.fingerprint()
-            if expected.get(job.data, fingerprint) != fingerprint:
+            if not job.draws_data and expected.get(job.data, fingerprint) != fingerprint:
                 raise InputError(f"The data of {dataset.name} are not those of the run to repeat.")
             _describe(inputs, job, dataset, fingerprint)
             if plan.predict:
-                inputs.predict_hash = hashlib.sha256(new_rows(plan, dataset).tobytes()).hexdigest()
+                inputs.predict_hash = hashlib.sha256(
+                    new_rows(plan, job, dataset).tobytes()
+                ).hexdigest()
         inputs.descriptions += experiment.notes()
         if job.data not in unscaled and _measures_raw_distances(job):
             unscaled[job.data] = scale_advice(dataset)

@@ -30,6 +30,11 @@ class Job:
         return digest([self.names, self.config, self.swept, self.values, self.seed])
 
     @property
+    def draws_data(self) -> bool:
+        """Drawn data follow from the seed, but their last bits may differ between machines."""
+        return "seed" in self.config["dataset"]
+
+    @property
     def data(self) -> str:
         """The data set's config as text, with the seed filled in: equal text, equal data."""
         node = self.config["dataset"]
@@ -79,3 +84,8 @@ class Plan:
     predict: str | None
     figures: list[str] | None
     directory: str
+
+    @cached_property
+    def points(self) -> list[tuple[Job, Any]]:
+        """The job and the k or h of each row of the results."""
+        return [(job, value) for job in self.jobs for value in job.values or [None]]

@@ -122,7 +122,7 @@ class Launcher:
             case "JoblibLauncher":
                 from joblib import effective_n_jobs
 
-                return effective_n_jobs(self._settings.n_jobs)
+                return effective_n_jobs(self._settings.n_jobs or 1)
             case "SlurmLauncher":
                 return self._settings.array_parallelism
             case "RayLauncher":

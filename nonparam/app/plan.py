@@ -1,6 +1,7 @@
 """From settings to jobs: the whole sweep, checked before any data are touched."""
 
 import math
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
@@ -33,6 +34,9 @@ def gather_settings(catalog: Catalog, words: list[str]) -> dict[str, Setting]:
     settings: dict[str, Setting] = {}
     for setting in given:
         _check_key(setting)
+        match setting.column, setting.values:
+            case "k" | "h" | "seed", [[_, *_] as listed]:  # k=[1,3] can only mean a sweep
+                setting = replace(setting, values=list(listed))
         settings.pop(setting.path, None)  # a key sweeps at the place where it was last given
         if setting.values != [None] or "." in setting.key or setting.key == "seed":
             settings[setting.path] = setting

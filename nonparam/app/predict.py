@@ -1,38 +1,37 @@
 """`predict=FILE`: refit the best point on all the data, and answer for new rows."""
 
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nonparam.app.build import locate
-from nonparam.app.job import Plan
+from nonparam.app.job import Job, Plan
+from nonparam.app.worker import Site
 from nonparam.data import Dataset, read_new_rows
-from nonparam.evaluation import Experiment, best_point
+from nonparam.evaluation import best_point
 from nonparam.report.table import point_names, setting_text, varying_settings
 
 _ANSWERS = {"density": "log_density", "outlier": "outlier_factor"}
 
 
-def new_rows(plan: Plan, like: Dataset) -> np.ndarray:
-    return _read(locate(plan.predict, plan.directory), like)
+def new_rows(plan: Plan, job: Job, like: Dataset) -> np.ndarray:
+    """What settles how the data's own file is read settles it for this one too."""
+    node = job.config["dataset"]
+    dialect = {key: node.get(key) for key in ("encoding", "separator", "decimal")}
+    return _read(locate(plan.predict, plan.directory), like, **dialect)
 
 
-@lru_cache(maxsize=1)  # read to be checked before launch, and again to be answered
-def _read(path: Any, like: Dataset) -> np.ndarray:
-    return read_new_rows(path, like)
+_read = lru_cache(maxsize=1)(read_new_rows)  # checked before launch, and answered after it
 
 
-def predict(
-    plan: Plan, results: pd.DataFrame, experiment_of: Callable[[int], tuple[Experiment, Any]]
-) -> tuple[pd.DataFrame, str]:
+def predict(plan: Plan, site: Site, results: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """A row of answers for each row of the file, and a sentence on which model gave them."""
     best = best_point(results)
-    experiment, value = experiment_of(best)
+    job, value = plan.points[best]
+    experiment = site.experiment(job)
     model = experiment.fit_all(value)
-    answers = model.answer(new_rows(plan, experiment.dataset))
+    answers = model.answer(new_rows(plan, job, experiment.dataset))
     column = _ANSWERS.get(model.task, "prediction")
     table = pd.DataFrame({"row": np.arange(1, len(answers) + 1), column: answers})
     if model.task == "outlier":

@@ -39,7 +39,7 @@ def make_manifest(command: Command, plan: Plan, inputs: Inputs, folder: Path) ->
         },
         "identity": {
             "settings": digest([[job.digest for job in plan.jobs], plan.predict]),
-            "data": digest([sorted(each["sha256"] for each in inputs.data), inputs.predict_hash]),
+            "data": digest([[each["sha256"] for each in inputs.data], inputs.predict_hash]),
             "nonparam version": __version__,
         },
         "data": inputs.data,

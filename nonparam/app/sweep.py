@@ -13,7 +13,7 @@ from omegaconf import DictConfig
 from nonparam.app import build, terminal
 from nonparam.app.catalog import Catalog
 from nonparam.app.command import Command
-from nonparam.app.job import Plan, describe_jobs
+from nonparam.app.job import Job, Plan, describe_jobs
 from nonparam.app.launch import Launcher
 from nonparam.app.plan import gather_settings, make_plan, single
 from nonparam.app.record import make_manifest, plan_to_repeat
@@ -76,6 +76,11 @@ def _run_missing(plan: Plan, site: Site, folder: RunFolder, launcher: Launcher) 
     return [outcomes[job.digest] for job in plan.jobs]
 
 
+def _data_name(job: Job) -> str:
+    name = job.names["dataset"]
+    return Path(job.config["dataset"]["path"]).name if name == "file" else name
+
+
 def _finish(
     command: Command,
     plan: Plan,
@@ -92,11 +97,11 @@ def _finish(
 
     tables = gather(plan, outcomes)
     folder.write_tables(tables)
-    results = tables["results"]
-    points = [(job, value) for job in plan.jobs for value in job.values or [None]]
+    # The files hold the key's value, `file`; people would rather read the file's name.
+    results = tables["results"].assign(dataset=[_data_name(job) for job, _ in plan.points])
 
     def experiment_of(position: int) -> tuple[Experiment, Any]:
-        job, value = points[position]
+        job, value = plan.points[position]
         return site.experiment(job), value
 
     conclusion = " ".join([conclude(results, tables["folds"]), *inputs.advice])
@@ -105,7 +110,7 @@ def _finish(
     notes = list(inputs.descriptions)
     failed = int((results["status"] == "failed").sum())
     if plan.predict and failed < len(results):
-        predictions, note = predict(plan, results, experiment_of)
+        predictions, note = predict(plan, site, results)
         folder.write_tables({"predictions": predictions})
         terminal.say(note)
         notes.append(note)

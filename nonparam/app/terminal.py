@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 import threading
@@ -32,7 +33,10 @@ def say(text: str, *, aside: bool = False) -> None:
     stream = sys.stderr if aside else sys.stdout
     encoding = stream.encoding or "utf-8"
     shown = _harmless(text).encode(encoding, "backslashreplace").decode(encoding)
-    print(_WIPE + shown if aside and stream.isatty() else shown, file=stream, flush=True)
+    try:
+        print(_WIPE + shown if aside and stream.isatty() else shown, file=stream, flush=True)
+    except BrokenPipeError:  # as under `| head`: the run is still worth finishing
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def on_stop(line: str | None) -> None:

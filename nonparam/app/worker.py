@@ -99,7 +99,7 @@ class Task:
 
     def _verify_data(self, job: Job) -> None:
         expected = self.site.fingerprints.get(job.data)
-        if expected and expected != self.site.dataset(job).fingerprint():
+        if expected and not job.draws_data and expected != self.site.dataset(job).fingerprint():
             raise InputError("The worker's data differ from those that the run started with.")
 
 

@@ -20,7 +20,7 @@ def write_classes(path, labels=("a", "b"), scale=1.0):
 def test_a_path_works_as_typed(cli, tmp_path, monkeypatch, name):
     monkeypatch.setenv("HOME", str(tmp_path))
     run = cli("dataset=file", *write_classes(name), f"out={name} run")
-    assert run.results.estimate.tolist() == [0]
+    assert run.results[["dataset", "estimate"]].to_numpy().tolist() == [["file", 0]]
     assert run.folder == tmp_path / f"{name.removeprefix('~/')} run"
     assert len(list(tmp_path.iterdir())) == 2
 

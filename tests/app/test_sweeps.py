@@ -31,7 +31,7 @@ def test_the_first_command(cli):
 
 def test_no_arguments_and_m_anywhere(cli):
     assert cli().results[["dataset", "learner", "k"]].to_numpy().tolist() == [["randn2d", "knn", 5]]
-    assert cli("learner=knn", "-m", "k=1,3").bytes() == cli("k=1,3").bytes()
+    assert cli("learner=knn", "-m", "k=1,3").bytes() == cli("k=[1,3]").bytes()
 
 
 def test_the_command_line_and_python_agree(cli):
