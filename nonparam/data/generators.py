@@ -204,4 +204,4 @@ def _curve(shape: str, X: np.ndarray) -> np.ndarray:
 
 def _box(a: float, b: float, height: float, X: np.ndarray) -> np.ndarray:
     rows = np.reshape(X, (len(X), -1))
-    return height * ((rows >= a) & (rows <= b)).all(axis=1)
+    return np.where(((rows >= a) & (rows <= b)).all(axis=1), height, 0.0)

@@ -15,7 +15,7 @@ from nonparam.data.files.table import Table
 from nonparam.threads import in_blocks
 
 Features: TypeAlias = dict[str, Cells | None]  # a column's numbers, or None where it holds text
-Reading: TypeAlias = Cells | None | InputError
+Reading: TypeAlias = Cells | InputError | None
 
 IDENTIFIER = "row numbers or identifiers"
 
@@ -104,7 +104,7 @@ def _accepted(readings: dict[str, Reading]) -> Features:
 
 
 def _why_no_feature(table: Table, name: str, reading: Reading) -> str | None:
-    values = reading if isinstance(reading, Cells) else None
+    values = None if isinstance(reading, InputError) else reading
     if values is not None and is_empty(values):
         return "empty"
     if name in table.index or identifiers.named_as_identifier(name, values):

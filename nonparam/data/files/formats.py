@@ -137,12 +137,11 @@ def _read_arff(path: Path, dialect: Dialect) -> Table:
     data, code_page = read_utf8(path, dialect)
     try:
         content = arff.loads(data[:].decode())
-    except (arff.ArffException, ValueError) as error:
-        # The library formats its message with %, and fails on a line that holds one.
-        reason = getattr(error, "message", str(error)).replace(
-            "%d", str(getattr(error, "line", ""))
-        )
+    except arff.ArffException as error:
+        reason = error.message.replace("%d", str(error.line))  # str(error) fails on a line with %
         raise InputError(f"{path.name} cannot be read as ARFF: {reason}") from error
+    except ValueError as error:
+        raise InputError(f"{path.name} cannot be read as ARFF: {error}.") from error
     kinds = [kind for _, kind in content["attributes"]]
     names = [tidy(name) for name, _ in content["attributes"]]
     rows = content["data"]

@@ -64,7 +64,7 @@ def class_layout(target: np.ndarray | None, rows: np.ndarray | None) -> tuple[bo
     first = (target if rows is None else target[: len(rows)][rows])[:5000]
     count = len(np.unique(first))
     classes = 4 * count <= len(first)
-    return classes, classes and np.count_nonzero(np.diff(first)) < count
+    return classes, classes and int(np.count_nonzero(np.diff(first))) < count
 
 
 def unique_text(cells: pa.ChunkedArray) -> bool:
