@@ -29,7 +29,7 @@ def conclude(results: pd.DataFrame, folds: pd.DataFrame | None = None) -> str:
     found = contests(results)
     if not found:
         return "Every point failed, so nothing can be concluded."
-    rows = pd.concat([contest.rows for contest in found])
+    rows = found[0].results
     compared = rows[rows["verdict"].notna()] if "verdict" in rows else rows[:0]
     if len(rows) == len(compared) == 1:
         sentences = _one_comparison(rows.iloc[0])
@@ -111,7 +111,8 @@ def _advice(contest: Contest, best: int) -> str:
     value, advice = tried[best], "The best of a sweep flatters itself"
     if value == tried.iloc[-1] or (value == tried.iloc[0] and (axis, value) != ("k", 1)):
         way = "larger" if value == tried.iloc[-1] else "smaller"
-        advice = f"The best lies at the edge of the sweep, so try a {way} {axis}; it also flatters itself"
+        edge = f"The best lies at the edge of the sweep, so try a {way} {axis}"
+        advice = f"{edge}; it also flatters itself"
     if contest.measure == "auc" or not _has_auto(contest.rows.at[best, "learner"]):
         return f"{advice}, so confirm it on new data"
     return f"{advice}: {axis}=auto gives an honest figure for the tuned learner"
@@ -130,7 +131,7 @@ def _many_questions(found: list[Contest]) -> list[str]:
         parts.append(f"for {contest.title}, {_name(contest, contest.best)} ({figure})")
     if len(found) > MOST_NAMED:
         parts.append(f"and {len(found) - MOST_NAMED:,} more in the table")
-    if not any(contest.keys and contest.measure != "flagged" for contest in found):
+    if not any(contest.keys and contest.measure != "flagged" for contest in found[:MOST_NAMED]):
         return [f"Each case stands alone: {'; '.join(parts)}"]
     return [
         f"The best in each case is: {'; '.join(parts)}",

@@ -50,7 +50,7 @@ def compare(tally: Tally, baseline: Tally) -> Difference:
         found = [stats.auc_difference(row, theirs, *terms) for row in _tested_scores(tally)]
         return Difference(*np.array(found).T)
     if evaluator.name == "paired_t":
-        return _paired_folds(tally, baseline)
+        return paired_losses(tally.losses, baseline.losses, **_fold_terms(tally, tally.disputed))
     ours, theirs = tally.losses[:, 0], baseline.losses[:, 0]
     if evaluator.name == "two_hypothesis":
         n_a, n_b = (_independent_rows(side, side.wrong) for side in (tally, baseline))
@@ -74,20 +74,24 @@ def _independent_rows(tally: Tally, counts: np.ndarray) -> Numbers:
     return np.array([stats.effective_rows(row, tally.unit_sizes, confidence) for row in counts])
 
 
-def _weights(tally: Tally) -> np.ndarray | None:
-    """Folds of whole groups may differ much in size. Other folds differ by one row at most."""
-    return None if tally.setup.dataset.groups is None else tally.n_test
+def _fold_terms(tally: Tally, counts: np.ndarray) -> dict[str, Numbers]:
+    """The keywords of `stats.cv_interval` and `stats.paired_t`."""
+    setup = tally.setup
+    terms = {
+        "n": _independent_rows(tally, counts) if setup.measure in RATES else None,
+        "confidence": setup.evaluator.confidence,
+        "method": fold_method(setup.measure, setup.evaluator.method_name),
+    }
+    if tally.n_groups is not None:  # only folds of whole groups differ in size by more than a row
+        terms.update(sizes=tally.n_test, groups=tally.n_groups.sum())
+    return terms
 
 
 def _over_folds(tally: Tally) -> Interval:
-    setup, measure = tally.setup, tally.setup.measure
-    method = fold_method(measure, setup.evaluator.method_name)
-    n = _independent_rows(tally, tally.wrong) if measure in RATES else None
+    terms = _fold_terms(tally, tally.wrong)
+    measure, method = tally.setup.measure, terms["method"]
     finite: Numbers = np.isfinite(tally.losses).all(axis=1)
-    losses = np.where(finite[:, None], tally.losses, 0.0)
-    mean, low, high = stats.cv_interval(
-        losses, n, setup.evaluator.confidence, method, _weights(tally)
-    )
+    mean, low, high = stats.cv_interval(np.where(finite[:, None], tally.losses, 0.0), **terms)
     if method == "jackknife":  # a squared error is skewed, and its logarithm much less so
         with np.errstate(all="ignore"):
             factor = np.exp(np.minimum((high - mean) / mean, 100))
@@ -98,23 +102,12 @@ def _over_folds(tally: Tally) -> Interval:
     return Interval(*np.where(finite, [mean, low, high], np.inf))
 
 
-def _paired_folds(tally: Tally, baseline: Tally) -> Difference:
-    setup = tally.setup
-    method = fold_method(setup.measure, setup.evaluator.method_name)
-    n = _independent_rows(tally, tally.disputed) if setup.measure in RATES else None
-    return paired_losses(
-        tally.losses, baseline.losses, n, setup.evaluator.confidence, method, _weights(tally)
-    )
-
-
-def paired_losses(
-    ours: np.ndarray, theirs: np.ndarray, n: Numbers, confidence: float, method: str, sizes: Numbers
-) -> Difference:
+def paired_losses(ours: np.ndarray, theirs: np.ndarray, **terms: Numbers) -> Difference:
     """`stats.paired_t` on losses (values, folds). An infinite one leaves nothing to test."""
     with np.errstate(invalid="ignore"):
         differences, untested = ours - theirs, ours.mean(axis=1) - theirs.mean(axis=1)
     finite: Numbers = np.isfinite(differences).all(axis=1)
-    found = stats.paired_t(np.where(finite[:, None], differences, 0), n, confidence, method, sizes)
+    found = stats.paired_t(np.where(finite[:, None], differences, 0), **terms)
     otherwise = (untested, -np.inf, np.inf, 1.0)
     return Difference(*(np.where(finite, *pair) for pair in zip(found, otherwise, strict=True)))
 

@@ -118,6 +118,8 @@ def folds_table(tally: Tally, baseline: Tally | None) -> pd.DataFrame:
         "n_test": np.tile(tally.n_test, len(points)),
         "estimate": tally.losses[points].ravel(),
     }
+    if tally.n_groups is not None:
+        columns["n_groups"] = np.tile(tally.n_groups, len(points))
     for name in _SUMMARIES:
         if name in tally.extras:
             columns[name] = _typed(tally, name, tally.extras[name][points].ravel())

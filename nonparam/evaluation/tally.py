@@ -39,16 +39,18 @@ class Tally:
         self.extras: dict[str, np.ndarray] = {}  # more columns, shaped like `losses`
         self.reasons: dict[int, str] = {}  # why a value failed
         rows, groups = len(splits.part), setup.dataset.groups
-        if setup.measure in RATES:
-            # Counts are kept by unit: each tested group or, without groups, each fold.
+        # Counts are kept by unit: each tested group or, without groups, each fold.
+        self._unit, self.unit_sizes, self.n_groups = splits.part, self.n_test, None
+        if groups is not None:
             tested = splits.tested
-            self._unit = splits.part
-            if groups is not None:
-                self._unit = np.searchsorted(np.unique(groups[tested]), groups)
-            self.unit_sizes = np.bincount(self._unit[tested])
-            self.wrong = np.zeros((len(values), len(self.unit_sizes)), dtype=np.int32)
-            self.disputed = np.zeros_like(self.wrong)
-            self._wrong_rows = np.zeros(rows, dtype=bool)  # at the first value, for a rival
+            names, first, self.unit_sizes = np.unique(
+                groups[tested], return_index=True, return_counts=True
+            )
+            self._unit = np.searchsorted(names, groups)
+            self.n_groups = np.bincount(splits.part[tested][first])
+        units = len(self.unit_sizes) if setup.measure in RATES else 0
+        self.wrong, self.disputed = np.zeros((2, len(values), units), dtype=np.int32)
+        self._wrong_rows = np.zeros(rows, dtype=bool)  # at the first value, for a rival
         if setup.finds_outliers:
             self.scores = np.full((len(values), rows), np.nan)
             self.flags = np.zeros((len(values), rows), dtype=bool)

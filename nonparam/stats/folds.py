@@ -21,6 +21,15 @@ def overlap_factor(count: int, method: str = "corrected_t") -> float:
     return {"corrected_t": corrected, "jackknife": max(count - 1, corrected), "textbook": 1}[method]
 
 
+def _skew_factor(groups: int | None, count: int, confidence: float) -> float:
+    """What widens t where a skewed loss is seen in a few groups, which often lack the bad ones.
+
+    It is the Cornish–Fisher correction for groups whose loss is one squared normal draw each.
+    """
+    t = t_value(confidence, count - 1)
+    return float(1 + np.sqrt(8 / groups) * (2 * t * t + 1) / (6 * t)) if groups else 1.0
+
+
 def _mean_and_error(folds: Numbers, sizes: Numbers, method: str) -> tuple[Numbers, Numbers, int]:
     folds = np.atleast_1d(np.asarray(folds, dtype=float))
     count = folds.shape[-1]
@@ -37,11 +46,13 @@ def cv_interval(
     confidence: float = 0.95,
     method: str = "corrected_t",
     sizes: Numbers = None,
+    groups: int | None = None,
 ) -> Interval:
     """One learner's expected loss, from its loss in each of K folds.
 
     For error rates give `n`, the rows in all folds together: the interval then also contains
-    Clopper–Pearson's. `sizes` weighs folds by their rows.
+    Clopper–Pearson's. `sizes` weighs folds by their rows. For other losses, give the number of
+    `groups` if the rows come in groups.
 
     >>> [round(x, 4) for x in cv_interval([0, 0, 0], n=30)]
     [0.0, 0.0, 0.1157]
@@ -52,6 +63,8 @@ def cv_interval(
     if n is not None and method != "textbook":
         pooled = binomial_interval(mean * n, n, confidence)
         low, high = np.clip(low, 0, pooled.low), np.clip(high, pooled.high, 1)
+    elif method != "textbook":
+        high = mean + half * _skew_factor(groups, count, confidence)
     return Interval(*plain(mean, low, high))
 
 
@@ -61,14 +74,20 @@ def paired_t(
     confidence: float = 0.95,
     method: str = "corrected_t",
     sizes: Numbers = None,
+    groups: int | None = None,
 ) -> Difference:
     """Two algorithms on the same K folds, from the difference of their losses in each.
 
     For error rates give `n`, the rows in all folds together, which puts a floor under the width.
+    `sizes` and `groups` are as for `cv_interval`.
 
     >>> found = paired_t([0.05, 0.02, 0.04, 0, 0.03], n=500)
     >>> round(found.diff, 3), round(found.high - found.diff, 5)
     (0.028, 0.03583)
     """
     mean, error, count = _mean_and_error(differences, sizes, method)
-    return t_test(mean, error, count, confidence, None if method == "textbook" else n)
+    if method == "textbook":
+        return t_test(mean, error, count, confidence)
+    if n is None:
+        error = error * _skew_factor(groups, count, confidence)
+    return t_test(mean, error, count, confidence, n)

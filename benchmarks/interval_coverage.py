@@ -1,6 +1,6 @@
 """Do the intervals hold? Simulate each evaluator, through the code that users run.
 
-    python benchmarks/coverage.py [--repeats 1000] [--only WORD]
+    python benchmarks/interval_coverage.py [--repeats 1000] [--only WORD]
 
 Prints a Markdown table, and exits with 1 if a default misses its 95% level by more than three
 standard errors of the simulation.
@@ -61,6 +61,14 @@ def curve(random, n, degrees=None, size=None):
 
 def normal(random, n):
     return make_normal(n=n, seed=int(random.integers(2**31)))
+
+
+def batches(random, n, size=10):
+    """One feature, most of whose spread lies between the groups."""
+    groups = np.arange(n) // size
+    return from_arrays(
+        random.normal(size=n // size)[groups] + 0.3 * random.normal(size=n), None, groups
+    )
 
 
 def outliers(random, n):
@@ -164,6 +172,9 @@ def cases():
     yield Case("cv", "kernel smoother, N=100", curve, 100, [KernelSmoother(0.5)])
     yield Case("cv", "k-NN smoother, N=100, heavy tails", heavy, 100, [KNNRegressor(5)])
     yield Case("cv", "k-NN smoother, 15 groups", shifted, 150, [KNNRegressor(5)])
+    yield Case("cv", "k-NN smoother, 6 groups", shifted, 60, [KNNRegressor(5)])
+    yield Case("cv", "kernel density, nll, 15 groups", batches, 150, [KernelDensity(0.7)], "nll")
+    yield Case("cv", "kernel density, lscv, 15 groups", batches, 150, [kde])
     for measure in ("lscv", "nll", "ise"):
         yield Case("cv", f"kernel density, {measure}, N=100", normal, 100, [kde], measure)
     yield Case("cv", "LOF, ROC AUC, 20 outliers", outliers, 200, [lof])
@@ -179,6 +190,8 @@ def cases():
     yield Case("paired_t", "equal 5-NNs, N=300", classes, 300, twins(five), null=True)
     yield Case("paired_t", "equal 5-NNs, 15 unequal groups", uneven, 300, twins(five), null=True)
     yield Case("paired_t", "equal smoothers, N=100", curve, 100, twins(KNNRegressor(5)), null=True)
+    smoothers = [KNNRegressor(1), KNNRegressor(10)]
+    yield Case("paired_t", "two k-NN smoothers, 15 groups", shifted, 150, smoothers)
     wide = KernelDensity(1.0)
     yield Case("paired_t", "two kernel densities, lscv, N=100", normal, 100, [kde, wide])
     yield Case("paired_t", "two kernel densities, ise, N=100", normal, 100, [kde, wide], "ise")
