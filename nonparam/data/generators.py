@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from dataclasses import astuple, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -169,8 +169,20 @@ def _clusters(name: str, mixture: Mixture, n: int | None, noise: int, seed: Seed
     rng = data_stream(seed)
     X, cluster = mixture.sample(rng)
     X = _add_noise(X, noise, rng)
-    truth = mixture.with_noise(X.shape[1] - width).truth(mixture.bayes_error())
+    truth = mixture.with_noise(X.shape[1] - width).truth(
+        _bayes_error(*map(_hashable, astuple(mixture)))
+    )
     return _labelled(name, X, cluster, truth)
+
+
+@lru_cache(maxsize=64)
+def _bayes_error(*clusters: tuple) -> float:
+    """Cached, since a sweep over seeds asks for the same integral at every point."""
+    return Mixture(*map(np.array, clusters)).bayes_error()
+
+
+def _hashable(array: np.ndarray) -> tuple:
+    return tuple(map(tuple, array) if array.ndim > 1 else array)
 
 
 def _labelled(name: str, X: np.ndarray, y: np.ndarray, truth: Truth | None) -> Dataset:
