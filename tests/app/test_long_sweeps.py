@@ -128,7 +128,8 @@ def test_ctrl_c_in_compiled_code_prints_the_command_that_resumes(cli, sweep, unb
     _, err = process.communicate(timeout=10)  # the job itself would take minutes
     assert process.returncode == 130
     assert "Traceback" not in err
-    assert resume(cli, shlex.split(err.splitlines()[-1])[2:], unbroken) == [3, 4, 5, 6, 7]
+    command = err.partition("To resume, run:\n")[2].splitlines()[0]
+    assert resume(cli, shlex.split(command)[2:], unbroken) == [3, 4, 5, 6, 7]
 
 
 def test_a_full_disk_stops_the_run_and_loses_one_job(cli, sweep, unbroken, start):
@@ -180,8 +181,8 @@ def test_a_folder_with_other_settings_is_left_as_it_is(cli, sweep):
 
 def test_runs_started_together_keep_their_own_folders(sweep, start, tmp_path):
     processes = [start(*sweep, f"seed={seed}") for seed in range(3)]
-    assert [process.communicate()[1] for process in processes]
-    assert [process.returncode for process in processes] == [0, 0, 0]
+    said = [process.communicate() for process in processes]
+    assert [process.returncode for process in processes] == [0, 0, 0], said
     assert sorted(load_results(tmp_path.glob("outputs/*")).seed) == [0, 1, 2]
 
 
