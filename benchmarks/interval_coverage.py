@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.pipeline import Pipeline
 
@@ -116,30 +117,22 @@ class Case:
         evaluator = Evaluator(self.evaluator, LEVEL, method=method, measure=self.measure)
         return Experiment(data, learner, evaluator, "a", baseline, "b", seed=repeat)
 
-    def rate(self, repeats, method):
-        """The share of intervals that hold the truth; None where the method gives none."""
-        found, truths = [], []
-        names = ["diff", "diff_low", "diff_high"]
-        if len(self.learners) == 1:
-            names = ["estimate", "ci_low", "ci_high"]
+    def rates(self, repeats):
+        """For the default and the textbook method, the share of intervals that hold the truth."""
+        found, truths = {"default": [], "textbook": []}, []
+        names = ["estimate", "ci_low", "ci_high"]
+        if len(self.learners) == 2:
+            names = ["diff", "diff_low", "diff_high"]
         for repeat in range(repeats):
-            trial = self.trial(repeat, method)
-            try:
-                trial.check()
-            except nonparam.InputError:
-                if method == "textbook" and trial.measure == "auc":
-                    return None
-                continue  # a draw with one class only
-            results = trial.results()
-            found.append([results.at[0, name] for name in names])
+            trial = self.trial(repeat, "default")
+            for method in ["default"] if trial.measure == "auc" else found:
+                results = self.trial(repeat, method).results()
+                found[method].append([results.at[0, name] for name in names])
             if not self.null and trial.measure == "error" and not trial.evaluator.uses_folds:
                 truths.append(self.true_error(trial, repeat))
-        estimate, low, high = np.array(found).T
-        if np.isnan(low).all():
-            return None
         # Folds speak of the algorithm's expected loss, which is their mean over all data sets.
-        truth = 0 if self.null else np.array(truths) if truths else np.nanmean(estimate)
-        return np.mean((low <= truth) & (truth <= high))
+        truth = 0 if self.null else np.array(truths) if truths else np.mean(found["default"], 0)[0]
+        return [share_holding(rows, truth) for rows in found.values()]
 
     def true_error(self, trial, repeat):
         """A hold-out speaks of the models as fitted: their error (or its gap) on fresh rows."""
@@ -150,6 +143,12 @@ class Case:
         ]
         errors = [np.mean(model.answer(fresh.X) != fresh.y) for model in models]
         return errors[0] - sum(errors[1:])
+
+
+def share_holding(rows, truth):
+    """None where the method gives no interval."""
+    _, low, high = np.reshape(rows, (-1, 3)).T
+    return None if np.isnan(low).all() else np.mean((low <= truth) & (truth <= high))
 
 
 def cases():
@@ -189,12 +188,18 @@ def cases():
     yield Case("paired_t", "equal 1-NNs, N=100", classes, 100, twins(one), null=True)
     yield Case("paired_t", "equal 5-NNs, N=300", classes, 300, twins(five), null=True)
     yield Case("paired_t", "equal 5-NNs, 15 unequal groups", uneven, 300, twins(five), null=True)
+    yield Case("paired_t", "equal 5-NNs, 150 unequal groups", uneven, 3000, twins(five), null=True)
     yield Case("paired_t", "equal smoothers, N=100", curve, 100, twins(KNNRegressor(5)), null=True)
     smoothers = [KNNRegressor(1), KNNRegressor(10)]
     yield Case("paired_t", "two k-NN smoothers, 15 groups", shifted, 150, smoothers)
     wide = KernelDensity(1.0)
     yield Case("paired_t", "two kernel densities, lscv, N=100", normal, 100, [kde, wide])
     yield Case("paired_t", "two kernel densities, ise, N=100", normal, 100, [kde, wide], "ise")
+
+
+def simulate(case, repeats):
+    with nonparam.use_threads(1):
+        return case.rates(repeats)
 
 
 def main():
@@ -205,15 +210,17 @@ def main():
     least = LEVEL - 3 * np.sqrt(LEVEL * (1 - LEVEL) / options.repeats)
     missed = False
     print("| Evaluator | Setting | Counted | Default | `textbook` |\n|---|---|---|---|---|")
-    for case in cases():
-        if options.only not in f"{case.evaluator} {case.setting}":
-            continue
-        rates = [case.rate(options.repeats, method) for method in ("default", "textbook")]
+    chosen = [case for case in cases() if options.only in f"{case.evaluator} {case.setting}"]
+    jobs = Parallel(n_jobs=-1, return_as="generator")(
+        delayed(simulate)(case, options.repeats) for case in chosen
+    )
+    for case, rates in zip(chosen, jobs, strict=True):
         missed |= rates[0] < least
         cells = ["none" if r is None else f"{1 - r if case.null else r:.1%}" for r in rates]
         counted = "false alarms" if case.null else "coverage"
-        print("|", " | ".join([f"`{case.evaluator}`", case.setting, counted, *cells]), "|")
-        sys.stdout.flush()
+        print(
+            "|", " | ".join([f"`{case.evaluator}`", case.setting, counted, *cells]), "|", flush=True
+        )
     return int(missed)
 
 

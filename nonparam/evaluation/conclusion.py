@@ -172,11 +172,10 @@ def _many_comparisons(rows: pd.DataFrame) -> str:
         NOT_TESTED: "there is no test in",
     }
     counts = rows["verdict"].value_counts()
-    parts = [
-        f"{words} {'all' if len(counts) == 1 else format(counts[verdict], ',')}"
-        for verdict, words in phrases.items()
-        if verdict in counts
-    ]
+    parts = [f"{words} {counts[key]:,}" for key, words in phrases.items() if key in counts]
+    if len(counts) == 1:
+        only = counts.index[0]
+        parts = [f"{phrases[only]} {'any' if only in (NOT_SHOWN, NOT_TESTED) else 'all'}"]
     names = listed([str(name) for name in rows["baseline"].unique()])
     fitted = "" if (rows["evaluator"] == "paired_t").any() else " (of the models as fitted)"
     return (

@@ -1,9 +1,11 @@
 """What evaluation needs to know of an estimator, be it ours, scikit-learn's or a Pipeline."""
 
-import copy
+import inspect
+from functools import cache
+from numbers import Real
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -11,7 +13,12 @@ from nonparam.checks import InputError
 
 Value = int | float | str | None  # of k or h: a number, a rule's name, or None without an axis
 
-_TASKS = {"classifier": "classifier", "regressor": "smoother", "outlier_detector": "outlier"}
+# scikit-learn's tag for each task, and its mixin, whose tag is lost if it follows BaseEstimator.
+_TASKS = {
+    "classifier": ("classifier", ClassifierMixin),
+    "smoother": ("regressor", RegressorMixin),
+    "outlier": ("outlier_detector", OutlierMixin),
+}
 _FOREIGN_AXES = {"n_neighbors": "k", "bandwidth": "h", "k": "k", "h": "h"}
 
 
@@ -21,7 +28,7 @@ def is_ours(estimator: Any) -> bool:
 
 
 def can_sweep(estimator: Any) -> bool:
-    """Whether one fit answers for many values. A subclass's own `fit` or `predict` must be called."""
+    """Whether one fit answers for many values. Not so where a subclass has its own methods."""
     if not is_ours(estimator) or not estimator.axis:
         return False
     methods = [
@@ -64,13 +71,15 @@ def task_of(estimator: Any) -> str:
     if is_ours(last):
         return str(last.task)
     if hasattr(last, "__sklearn_tags__"):
-        if task := _TASKS.get(get_tags(last).estimator_type):
-            return task
+        for task, (tag, mixin) in _TASKS.items():
+            if isinstance(last, mixin) or get_tags(last).estimator_type == tag:
+                return task
         if hasattr(last, "score_samples"):
             return "density"
     raise InputError(
         f"{last!r} cannot be evaluated. Give a scikit-learn classifier, regressor, density or "
-        "outlier detector, such as nonparam.KNNClassifier()."
+        "outlier detector, such as nonparam.KNNClassifier(). A class of your own needs the mixin "
+        "for its task, such as ClassifierMixin."
     )
 
 
@@ -90,7 +99,8 @@ def axis_of(estimator: Any) -> str | None:
 def _axis_key(last: Any) -> str | None:
     if is_ours(last):
         return last.axis
-    return next((key for key in _FOREIGN_AXES if key in vars(last)), None)
+    settings = vars(last)
+    return next((key for key in _FOREIGN_AXES if isinstance(settings.get(key), Real | str)), None)
 
 
 def value_of(estimator: Any) -> Value:
@@ -105,7 +115,8 @@ def configured(estimator: Any, value: Value = None, seed: int | None = None) -> 
     own_module = type(estimator).__module__.startswith("nonparam.learners")
     if own_module and isinstance(getattr(estimator, "random_state", 0), int | None):
         # These hold no other estimators, and `clone` would cost more than a small fit.
-        fresh = copy.copy(estimator)
+        kind: type = type(estimator)
+        fresh = kind(**{name: getattr(estimator, name) for name in _keywords(kind)})
         if getattr(fresh, "random_state", 0) is None:
             fresh.random_state = seed
     else:
@@ -117,6 +128,11 @@ def configured(estimator: Any, value: Value = None, seed: int | None = None) -> 
     if hasattr(last, "novelty"):  # without it, scikit-learn's LOF scores no new rows
         last.novelty = True
     return fresh
+
+
+@cache
+def _keywords(kind: type) -> list[str]:
+    return list(inspect.signature(kind).parameters)
 
 
 def _seed_all(estimator: Any, seed: int | None) -> None:

@@ -124,5 +124,7 @@ def _tested_scores(tally: Tally) -> list[np.ndarray]:
 def _auc_terms(tally: Tally) -> tuple[np.ndarray, float, np.ndarray | None, float]:
     setup, tested, count = tally.setup, tally.splits.tested, tally.splits.count
     groups = None if setup.dataset.groups is None else setup.dataset.groups[tested]
-    widen = overlap_factor(count) if count > 1 else 1.0
+    # Where the scored rows also train, widen as for folds: in sample, each row is a fold.
+    folds = len(tested) if tally.splits.in_sample else count
+    widen = overlap_factor(folds) if folds > 1 else 1.0
     return setup.is_outlier[tested], setup.evaluator.confidence, groups, widen

@@ -121,7 +121,7 @@ def _folds_apart(cells: np.ndarray, leader: int, row: pd.Series) -> np.ndarray:
 
 
 def _intervals_apart(figures: np.ndarray, leader: int) -> np.ndarray:
-    """Without pairs, two intervals combine as Newcombe's do, which errs towards "not told apart"."""
+    """Without pairs, two intervals combine as Newcombe's do, which errs towards a tie."""
     middle, (low, high) = figures[:, 0], np.sort(figures[:, 1:]).T
     with np.errstate(invalid="ignore"):
         return middle - middle[leader] > np.hypot(middle - low, high[leader] - middle[leader])

@@ -95,10 +95,12 @@ def _check_target(setup: Setup) -> None:
             f"{name} predicts classes, but {target} holds measurements. "
             "Use a smoother such as learner=knn_smoother, or a target of labels."
         )
-    if len(setup.classes[0]) < 2:
+    labels, codes = setup.classes
+    codes = codes if data.is_test is None else codes[~data.is_test]
+    if len(codes) and np.ptp(codes) == 0:
         raise InputError(
             f"{name} needs two or more classes, but {target} has one class only "
-            f"({setup.classes[0][0]}). For one-class data use learner=lof or learner=kde."
+            f"({labels[codes[0]]}) to train on. For one-class data use learner=lof."
         )
 
 
@@ -239,13 +241,13 @@ def _check_settings(
             if axis:
                 setattr(last, axis, value)
             last.check(n_rows, n_features)
-        elif value is value_of(last):
+        elif axis == "k" and isinstance(value, int) and value > n_rows:
+            raise InputError(
+                f"k={value} for {name} is above the {n_rows} training rows. Give a smaller k."
+            )
+        elif value == value_of(last):
             continue  # how another library's estimator was constructed is its own affair
         elif axis == "h":
             check_positive("h", value, name, rules=("scott", "silverman"))
         else:
             check_count("k", value, name)
-            if isinstance(value, int) and value > n_rows:
-                raise InputError(
-                    f"k={value} for {name} is above the {n_rows} training rows. Give a smaller k."
-                )

@@ -86,7 +86,7 @@ class Tally:
         except Exception as error:  # any learner may raise anything; the other values go on
             if len(batch) == 1:
                 kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-                self.reasons[batch[0]] = " ".join(f"{kind}{error}".split())
+                self.reasons[batch[0]] = " ".join(f"{kind}{error}".split()).rstrip(":")
             else:
                 self._attempt(batch[: len(batch) // 2], fold, train, test)
                 self._attempt(batch[len(batch) // 2 :], fold, train, test)
@@ -157,6 +157,8 @@ class Tally:
             self.scores[cells] = -found if model.task == "density" else found
             self.flags[cells] = found > model.threshold
         self.can_flag = not np.isnan(model.threshold)
+        if self.setup.measure == "flagged" and not self.can_flag:
+            raise InputError("This detector has no offset_ to flag rows by. Give outlier labels.")
         return (answers > model.threshold).sum(axis=1) if self.can_flag else None
 
     @property

@@ -21,10 +21,11 @@ def overlap_factor(count: int, method: str = "corrected_t") -> float:
     return {"corrected_t": corrected, "jackknife": max(count - 1, corrected), "textbook": 1}[method]
 
 
-def _skew_factor(groups: int | None, count: int, confidence: float) -> float:
-    """What widens t where a skewed loss is seen in a few groups, which often lack the bad ones.
+def _few_groups_factor(groups: int | None, count: int, confidence: float) -> float:
+    """What widens t where the groups are few: losses are skewed, and the bad groups often unseen.
 
     It is the Cornish–Fisher correction for groups whose loss is one squared normal draw each.
+    Without it, 15 groups give 8–13% false alarms at the 5% level.
     """
     t = t_value(confidence, count - 1)
     return float(1 + np.sqrt(8 / groups) * (2 * t * t + 1) / (6 * t)) if groups else 1.0
@@ -64,7 +65,7 @@ def cv_interval(
         pooled = binomial_interval(mean * n, n, confidence)
         low, high = np.clip(low, 0, pooled.low), np.clip(high, pooled.high, 1)
     elif method != "textbook":
-        high = mean + half * _skew_factor(groups, count, confidence)
+        high = mean + half * _few_groups_factor(groups, count, confidence)
     return Interval(*plain(mean, low, high))
 
 
@@ -79,7 +80,7 @@ def paired_t(
     """Two algorithms on the same K folds, from the difference of their losses in each.
 
     For error rates give `n`, the rows in all folds together, which puts a floor under the width.
-    `sizes` and `groups` are as for `cv_interval`.
+    `sizes` weighs folds by their rows; `groups` is their number, if the rows come in groups.
 
     >>> found = paired_t([0.05, 0.02, 0.04, 0, 0.03], n=500)
     >>> round(found.diff, 3), round(found.high - found.diff, 5)
@@ -88,6 +89,4 @@ def paired_t(
     mean, error, count = _mean_and_error(differences, sizes, method)
     if method == "textbook":
         return t_test(mean, error, count, confidence)
-    if n is None:
-        error = error * _skew_factor(groups, count, confidence)
-    return t_test(mean, error, count, confidence, n)
+    return t_test(mean, error * _few_groups_factor(groups, count, confidence), count, confidence, n)

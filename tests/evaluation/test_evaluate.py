@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats as scipy_stats
 from sklearn import neighbors
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
@@ -193,7 +194,7 @@ def test_one_failing_point_leaves_the_others():
     pd.testing.assert_frame_equal(finish(results), results)
     with pytest.warns(RuntimeWarning, match="1 of 2 values failed"):
         evaluate(Counted(), X, y, k=[1, 13])
-    with pytest.raises(InputError, match="baseline failed.*unlucky"):
+    with pytest.raises(InputError, match=r"baseline failed.*unlucky"):
         evaluate(KNNClassifier(), X, y, baseline=Counted(13))
 
 
@@ -253,3 +254,36 @@ def test_extra_columns_and_progress():
     assert 0 < evaluate(npm.CondensedNN(), X, y).n_stored[0] < 135
     empty = evaluate(npm.RunningMean(), CURVE.X, CURVE.y, h=[1e-9, 5]).n_empty
     assert empty.tolist() == [90, 0]
+
+
+class Plain(BaseEstimator, ClassifierMixin):  # in the order that hides scikit-learn's tag
+    def __init__(self, k=1):
+        self.k = k
+
+    def fit(self, X, y):
+        self.model_ = neighbors.KNeighborsClassifier(self.k).fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(X)
+
+
+def test_a_users_own_class_and_an_already_fitted_learner():
+    fitted = KNNClassifier().fit(X, 1 - y)
+    assert evaluate(Plain(), X, y, k=[1, 5]).estimate.equals(
+        evaluate(fitted, X, y, k=[1, 5]).estimate
+    )
+
+
+def test_a_sweep_that_breaks_at_one_value_is_taken_apart(monkeypatch):
+    expected, sweep = evaluate(KNNClassifier(), X, y, k=[1, 2, 4, 5]), KNNClassifier.sweep
+
+    def fragile(self, X, values):
+        if 3 in values:
+            raise MemoryError
+        return sweep(self, X, values)
+
+    monkeypatch.setattr(KNNClassifier, "sweep", fragile)
+    results = experiment_for(KNNClassifier(), X, y, k=range(1, 6)).results()
+    assert results.reason.dropna().to_dict() == {2: "MemoryError"}
+    assert results.estimate.dropna().tolist() == expected.estimate.tolist()

@@ -112,3 +112,10 @@ def test_copies_in_one_group_do_not_narrow_the_auc_interval():
     scores = np.random.default_rng(7).normal(size=60) + labels
     copies = stats.auc_interval(scores.repeat(5), labels.repeat(5), groups=np.arange(60).repeat(5))
     assert copies == pytest.approx(stats.auc_interval(scores, labels))
+
+
+@pytest.mark.parametrize("groups", [6, 15])
+def test_a_skewed_loss_in_few_groups_is_covered(groups):
+    losses = np.random.default_rng(8).chisquare(1, (4000, groups))
+    for found in (stats.cv_interval(losses, groups=groups), stats.paired_t(losses, groups=groups)):
+        assert np.mean((found.low <= 1) & (found.high >= 1)) >= 0.95
