@@ -185,6 +185,17 @@ def test_what_lies_deep_in_a_large_file_is_seen(encoding, tmp_path):
         read_dataset(path, "y")
 
 
+@pytest.mark.parametrize("label", ["a b", "a\nb"])
+def test_a_large_file_is_cut_between_rows_only(label, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE", 0)
+    monkeypatch.setattr(delimited, "BLOCK", 100)
+    frame = pd.DataFrame({"x": np.arange(500) / 8, "y": label})
+    frame.to_csv(tmp_path / "t.csv", index=False, quoting=csv.QUOTE_NONNUMERIC)
+    dataset = read_dataset(tmp_path / "t.csv", "y")
+    assert_array_equal(dataset.X[:, 0], frame.x)
+    assert set(dataset.y) == {"a b"} and dataset.row_numbers.tolist() == list(range(2, 502))
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

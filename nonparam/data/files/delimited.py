@@ -16,7 +16,7 @@ from nonparam.data.files.header import Row
 from nonparam.data.files.separator import find_separator, single_spaced, split_rows, usual_width
 from nonparam.data.files.spelling import folded, is_number, is_word
 from nonparam.data.files.table import Dialect, Table
-from nonparam.threads import thread_count
+from nonparam.threads import in_blocks
 
 LARGE = 1 << 18  # bytes, from which on it pays to try the quick way first
 BLOCK = 1 << 22  # bytes that Arrow parses at a time, and so the longest row
@@ -77,14 +77,22 @@ def _read_regular(
         str(j): pa.string() if folded(name) in text or any(map(is_word, cells)) else pa.float64()
         for j, (name, *cells) in enumerate(zip(heading.names, *heading.top, strict=True))
     }
-    try:
-        cells = arrow_csv.read_csv(
-            pa.BufferReader(data),
+    cuts = [0]
+    while cuts[-1] < len(data):
+        cuts.append(data.find(b"\n", cuts[-1] + BLOCK) + 1 or len(data))
+    pieces: list[pa.Table | None] = [None] * (len(cuts) - 1)
+
+    def parse(i: int, _: int) -> None:
+        piece = memoryview(data)[cuts[i] : cuts[i + 1]]
+        if quoted and np.count_nonzero(np.frombuffer(piece, np.uint8) == ord('"')) % 2:
+            raise pa.ArrowInvalid("a cut may have fallen within a cell")
+        pieces[i] = arrow_csv.read_csv(
+            pa.BufferReader(piece),
             arrow_csv.ReadOptions(
-                use_threads=thread_count() > 1,
-                block_size=BLOCK,
+                use_threads=False,
+                block_size=min(len(piece) + 1, 2 * BLOCK),
                 column_names=list(types),
-                skip_rows_after_names=heading.rows_above,
+                skip_rows_after_names=0 if i else heading.rows_above,
             ),
             arrow_csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
@@ -93,9 +101,13 @@ def _read_regular(
                 column_types=types, null_values=["", "NA", "?"], decimal_point=next(iter(marks))
             ),
         )
+
+    try:
+        # Arrow's own threads take half as much processor time again, and ignore our limit.
+        in_blocks(parse, len(pieces), 1)
     except pa.ArrowInvalid:
         return None
-    return table_below(file, heading, cells)
+    return table_below(file, heading, pa.concat_tables(pieces))
 
 
 def _read_as_text(
