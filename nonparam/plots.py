@@ -9,7 +9,8 @@ Legends stand to the right of the Axes, so make the figure with `layout="constra
 
 from nonparam.report.draw.data import histogram, points
 from nonparam.report.draw.lessons import bias_variance, binomial, coverage, perceptron, scalers
-from nonparam.report.draw.models import density, outliers, regions, smoother, voronoi
+from nonparam.report.draw.models import density, regions, smoother, voronoi
+from nonparam.report.draw.scores import outliers
 from nonparam.report.draw.sweeps import difference, sweep
 
 __all__ = [

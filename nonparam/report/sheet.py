@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -15,7 +16,7 @@ from nonparam.report.style import add_legend
 
 DPI = 100
 # Inches around each panel, for its tick labels, axis names and title.
-LEFT, RIGHT, BELOW, ABOVE = 0.8, 0.15, 0.55, 0.4
+LEFT, RIGHT, BELOW, ABOVE = 0.8, 0.15, 0.55, 0.45
 # matplotlib's own font lacks Chinese, Japanese, Korean, Indic and Thai; these often have them.
 WIDE_FONTS = (
     *("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai", "Droid Sans Fallback"),
@@ -34,14 +35,18 @@ class Picture:
 class Sheet:
     """`count` panels of one size, at most `columns` to a row, in `axes`."""
 
-    def __init__(self, count: int = 1, columns: int = 3, *, alike: bool = False) -> None:
+    def __init__(
+        self, count: int = 1, columns: int = 3, *, alike: bool = False, height: float = 0
+    ) -> None:
         """Panels that are `alike` draw the same things, and so share one legend."""
         self.figure = Figure(dpi=DPI)
+        self.figure.set_layout_engine("none")  # whatever the user's matplotlibrc says
         self.canvas = FigureCanvasAgg(self.figure)
         self.axes = [self.figure.add_axes((0, 0, 1, 1)) for _ in range(count)]
         self.columns = min(count, columns)
         self.alike = alike
-        self.panel = {1: (5.0, 3.2), 2: (3.4, 2.7)}.get(self.columns, (2.5, 2.1))
+        width, usual = {1: (5.0, 3.2), 2: (3.4, 2.7)}.get(self.columns, (2.6, 2.2))
+        self.panel = width, height or usual
 
     def finish(self, caption: str = "", footnote: str = "") -> Picture:
         """Draw the sheet. The footnote goes into the picture, which may travel without the page."""
@@ -68,7 +73,7 @@ class Sheet:
         """Whatever may hold a user's words."""
         texts = []
         for ax in self.axes:
-            texts += [ax.title, ax.xaxis.label, ax.yaxis.label, *ax.get_yticklabels()]
+            texts += [ax.title, ax.xaxis.label, ax.yaxis.label, *_row_names(ax)]
             if legend := ax.get_legend():
                 texts += [legend.get_title(), *legend.get_texts()]
         return texts
@@ -86,7 +91,7 @@ class Sheet:
         starts, edge = [], 0.0
         for column in range(self.columns):
             axes = self.axes[column :: self.columns]
-            named = [t for ax in axes if not ax.get_ylabel() for t in ax.get_yticklabels()]
+            named = [text for ax in axes for text in _row_names(ax)]
             edge += max([LEFT, *(self._inches(text) + 0.25 for text in named)])
             starts.append(edge)
             legends = [self._inches(legend) + 0.1 for ax in axes if (legend := ax.get_legend())]
@@ -101,6 +106,11 @@ class Sheet:
 
     def _inches(self, artist: Text | Legend) -> float:
         return artist.get_window_extent(self.canvas.get_renderer()).width / DPI
+
+
+def _row_names(ax: Axes) -> list[Text]:
+    """A list of intervals has no y label: its ticks name the rows."""
+    return [] if ax.get_ylabel() else ax.get_yticklabels()
 
 
 @cache

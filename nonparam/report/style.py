@@ -42,6 +42,13 @@ def label_axes(ax: Axes, x: object, y: object) -> None:
     ax.tick_params(labelsize=9)
 
 
+def add_title(ax: Axes, *lines: str, width: int = 40) -> None:
+    """Title a panel, on one line if that is short enough."""
+    lines = tuple(filter(None, lines))
+    text = (", " if sum(map(len, lines)) < 34 else "\n").join(plain(line, width) for line in lines)
+    ax.set_title(text, fontsize=9, y=1)  # a given height spares measuring the Axes
+
+
 def add_legend(ax: Axes, title: str | None = None, sources: Sequence[Axes] = ()) -> None:
     """Put a legend to the right of the Axes, where it can cover no data; each label once."""
     entries: dict[str, Any] = {}
@@ -49,7 +56,7 @@ def add_legend(ax: Axes, title: str | None = None, sources: Sequence[Axes] = ())
         for handle, label in zip(*source.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     if entries or title:
-        ax.legend(
+        legend = ax.legend(
             entries.values(),
             entries.keys(),
             title=title,
@@ -61,6 +68,8 @@ def add_legend(ax: Axes, title: str | None = None, sources: Sequence[Axes] = ())
             title_fontsize=9,
             alignment="left",
         )
+        for line in legend.get_lines():  # the dots of a crowded plot are too small to read
+            line.set_markersize(max(line.get_markersize(), 5))
 
 
 def log_scale(ax: Axes, which: str, values: Any) -> None:
@@ -93,4 +102,4 @@ def sample_label(name: str, count: int) -> str:
 
 def dot_size(count: int) -> float:
     """A marker size at which `count` points stay apart."""
-    return float(np.clip(60 / np.sqrt(max(count, 1)), 2, 7))
+    return float(np.clip(45 / np.sqrt(max(count, 1)), 2, 7))

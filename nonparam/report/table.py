@@ -23,17 +23,17 @@ def setting_text(value: Any) -> str:
     return str(value)
 
 
-def number_text(value: Any) -> str:
+def number_text(value: Any, beside: Any = 0.0) -> str:
     """A measured number, to four decimals or, where those say too little or much, four figures.
+
+    The end of an interval is rounded no finer than the other end, `beside`.
 
     >>> [number_text(value) for value in (0.25, 1.23456e-7, 2999.6)]
     ['0.2500', '1.235e-07', '3000']
     """
     if pd.isna(value):
         return ""
-    if isinstance(value, str):
-        return value
-    if value == 0 or 1e-3 <= abs(value) < 10:
+    if value == 0 or 1e-3 <= max(abs(value), abs(beside)) < 10:
         return f"{value + 0.0:.4f}"  # adding zero turns -0.0 into 0.0
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}"
 
@@ -64,8 +64,10 @@ def display_table(results: pd.DataFrame, swept: Sequence[str] = ()) -> pd.DataFr
         return results.get(key, blank).map(number_text)
 
     def interval(low: str, high: str) -> list[str]:
-        pairs = zip(numbers(low), numbers(high), strict=True)
-        return [f"[{a}, {b}]" if a and b else "" for a, b in pairs]
+        return [
+            "" if pd.isna(a) or pd.isna(b) else f"[{number_text(a, b)}, {number_text(b, a)}]"
+            for a, b in zip(results.get(low, blank), results.get(high, blank), strict=True)
+        ]
 
     measures = set(settings("measure")) - {""}
     levels = set(settings("confidence")) - {""}

@@ -56,7 +56,7 @@ def ring(ax: Axes, X: np.ndarray, label: str, size: float = 8) -> None:
         color=BLACK,
         markerfacecolor="none",
         markersize=size,
-        markeredgewidth=0.9,
+        markeredgewidth=0.9 if len(X) < 40 else 0.5,
         label=sample_label(label, len(X)),
     )
 
@@ -76,7 +76,7 @@ def points(
     >>> points(Figure().subplots(), [[0, 0], [1, 1], [2, 0]], ["a", "b", "a"], marked=[[1, 1]])
     """
     matrix, names = as_columns(X, names, 2)
-    labels = np.full(len(matrix), "data") if y is None else np.asarray(y)
+    labels = np.zeros(len(matrix)) if y is None else np.asarray(y)
     shown = some_rows(len(matrix))
     size = dot_size(len(shown))
     classes = class_list(labels)
@@ -84,6 +84,7 @@ def points(
     for index, label in enumerate(classes):
         members = matrix[shown[labels[shown] == label]]
         name = plain(label, 28) if listed else None
+        name = sample_label("data", len(matrix)) if y is None else name
         ax.plot(
             *members.T,
             linestyle="none",
@@ -93,11 +94,13 @@ def points(
             **look(index),
         )
     if marked is not None:
-        ring(ax, as_columns(marked, names, 2)[0], marked_label, size + 4)
+        ring(ax, as_columns(marked, names, 2)[0], marked_label, size + 3)
     label_axes(ax, *names)
     title = "class" if listed else f"{len(classes)} classes"
-    if y is not None or len(matrix) > MAX_POINTS or marked is not None:
-        add_legend(ax, sample_label("rows" if y is None else title, len(matrix)))
+    if y is not None:
+        add_legend(ax, sample_label(title, len(matrix)))
+    elif len(matrix) > MAX_POINTS or marked is not None:
+        add_legend(ax)
 
 
 def class_list(labels: np.ndarray) -> list[Any]:

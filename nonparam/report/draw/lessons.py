@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from nonparam.checks import InputError, check_count
 from nonparam.data import mmscale, sdscale, sigmscale
+from nonparam.report.draw.axis import scale_x
 from nonparam.report.draw.data import as_columns, points, span
-from nonparam.report.draw.sweeps import scale_x
 from nonparam.report.style import (
     BLACK,
     BLUE,
@@ -112,7 +112,7 @@ def coverage(ax: Axes, p: float = 0.1, most: int = 200, confidence: float = 0.95
         ax.axvspan(
             first, most, color=GREY, alpha=0.15, linewidth=0, label=f"rule holds: n ≥ {first:.0f}"
         )
-    label_axes(ax, "test rows n", f"chance that the interval holds p={p:g}")
+    label_axes(ax, "test rows n", f"chance of holding p={p:g}")
     add_legend(ax)
 
 

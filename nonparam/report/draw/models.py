@@ -1,4 +1,4 @@
-"""Plots of fitted learners: decision regions, densities, smoothers and outlier scores.
+"""Plots of fitted learners: decision regions, densities and smoothers.
 
 A model is a fitted estimator, or any function from an array of rows to their answers.
 """
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
-from nonparam.report.draw.data import as_columns, class_list, points, ring, span
+from nonparam.report.draw.data import as_columns, class_list, points, span
 from nonparam.report.style import (
     BLUE,
     GREY,
-    MAX_POINTS,
     ORANGE,
     TRUTH,
     add_legend,
@@ -66,7 +66,6 @@ def voronoi(ax: Axes, X: ArrayLike, y: ArrayLike, *, names: Sequence[str] | None
     >>> from matplotlib.figure import Figure
     >>> voronoi(Figure().subplots(), [[0, 0], [1, 1], [2, 0]], ["a", "b", "a"])
     """
-    from matplotlib.collections import PolyCollection
     from scipy.spatial import Voronoi
 
     matrix, names = as_columns(X, names, 2)
@@ -167,53 +166,6 @@ def smoother(
     add_legend(ax)
 
 
-def outliers(
-    ax: Axes,
-    X: ArrayLike,
-    scores: ArrayLike,
-    flagged: ArrayLike | None = None,
-    *,
-    names: Sequence[str] | None = None,
-) -> None:
-    """Colour the rows of `X` (N, 2) by outlier score, and circle those `flagged` (N booleans).
-
-    With one feature, the score is the y axis.
-
-    >>> from matplotlib.figure import Figure
-    >>> outliers(Figure().subplots(), [[0, 0], [0, 1], [9, 9]], [1, 1, 8], [False, False, True])
-    """
-    matrix, names = as_columns(X, names, 1, 2)
-    values = np.asarray(scores, dtype=float)
-    if matrix.shape[1] == 1:
-        matrix, names = np.column_stack([matrix, values]), [*names, "outlier score"]
-    flags = np.zeros(len(matrix), bool) if flagged is None else np.asarray(flagged, dtype=bool)
-    # A random sample alone would lose the very rows that the plot is about.
-    highest = np.argpartition(-values, min(500, len(values) - 1))[:500]
-    shown = np.union1d(some_rows(len(matrix)), highest)
-    shown = shown[np.argsort(values[shown])]
-    size = dot_size(len(shown)) + 1
-    dots = ax.scatter(
-        *matrix[shown].T,
-        size**2,
-        values[shown],
-        cmap="viridis_r",
-        linewidths=0,
-        vmax=span(values, 0)[1],
-    )
-    bar = ax.figure.colorbar(
-        dots,
-        cax=ax.inset_axes((1.04, 0, 0.04, 0.7)),
-        label="outlier score",
-        extend="max" if values.max() > dots.get_clim()[1] else "neither",
-    )
-    bar.ax.tick_params(labelsize=9)
-    if flagged is not None:
-        ring(ax, matrix[shown[flags[shown]][-MAX_POINTS:]], "flagged", size + 4)
-    label_axes(ax, *names)
-    partial = f"{len(shown):,} of {len(matrix):,} rows,\nthe highest among them"
-    add_legend(ax, partial if len(shown) < len(matrix) else None)
-
-
 def _function(model: Any, method: str) -> Function:
     answer = getattr(model, method, model)
     if not hasattr(model, "feature_names_in_"):
@@ -258,7 +210,9 @@ def _contours(
     )
     if truth is not None:
         heights = np.reshape(truth(grid), up.shape)
-        levels = [level for level in filled.levels[1::2] if heights.min() < level < heights.max()]
+        levels = [
+            level for level in list(filled.levels)[1::2] if heights.min() < level < heights.max()
+        ]
         ax.contour(
             across, up, heights, levels or 3, colors="black", linestyles="--", linewidths=0.8
         )

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from nonparam.checks import InputError
+from nonparam.report.draw.axis import MAX_NAMES, numbers, on_axis, scale_x, swept_number
 from nonparam.report.run import is_seed, losses
 from nonparam.report.style import (
     BLUE,
@@ -24,7 +24,6 @@ from nonparam.report.style import (
 from nonparam.report.table import point_names, setting_text, varying_settings
 
 MAX_SERIES = len(COLOURS) - 1  # black is kept for the truth
-MAX_NAMES = 20
 MEASURES = {
     "error": "error rate",
     "mse": "mean squared error",
@@ -91,29 +90,6 @@ def measure_name(results: pd.DataFrame) -> str:
     return " or ".join(MEASURES.get(name, name) for name in names)
 
 
-def numbers(column: pd.Series) -> pd.Series:
-    """A column as floats, with NaN for names such as `auto`."""
-    return pd.to_numeric(column.map(setting_text), errors="coerce").astype(float)
-
-
-def swept_number(rows: pd.DataFrame, keys: Sequence[str]) -> str | None:
-    """The setting to put along the x axis: the numeric one with the most values, if any."""
-    counts = {key: numbers(rows[key]).nunique() for key in keys}
-    varied = [key for key in keys if counts[key] > 1]
-    settings = [key for key in varied if not is_seed(key)]
-    # Seeds have no order, so they make an axis only when the rows are too many to list.
-    candidates = settings or (varied if len(rows) > MAX_NAMES else [])
-    return max(candidates, key=counts.__getitem__, default=None)
-
-
-def on_axis(rows: pd.DataFrame, x: str | None) -> pd.DataFrame:
-    """The rows that belong on axis `x`: a sweep over h has no place along k, nor k along h."""
-    other = {"k": "h", "h": "k"}.get(x or "")
-    if other is None or other not in rows or numbers(rows[other]).nunique() < 2:
-        return rows
-    return rows[rows[other].map(setting_text) == ""]
-
-
 def trace(
     ax: Axes,
     results: pd.DataFrame,
@@ -136,7 +112,7 @@ def trace(
     if x is None or numbers(rows[x]).isna().all():
         notes = _by_name(ax, rows, quantity, keys)
         label_axes(ax, label, "")
-        mark_level = ax.axvline
+        mark_level: Any = ax.axvline
     else:
         notes = _by_number(ax, rows, quantity, x, [key for key in keys if key != x])
         label_axes(ax, x, label)
@@ -169,7 +145,7 @@ def _by_name(ax: Axes, rows: pd.DataFrame, quantity: Quantity, keys: list[str]) 
     value, low, high = _columns(rows, quantity)
     places = np.arange(len(rows))
     ax.hlines(places, low, high, color=BLUE, linewidth=2)
-    ax.plot(value, places, "o", color=BLUE)
+    ax.plot(value, places, "o", color=BLUE, label="estimate")
     ax.set_yticks(places, [plain(name) for name in point_names(rows, ["learner", "k", "h", *keys])])
     ax.set_ylim(len(rows) - 0.5, -0.5)
     ax.locator_params(axis="x", nbins=6)
@@ -199,6 +175,8 @@ def _by_number(
             _off_axis(ax, series, quantity, x, style)
         else:
             _curve(ax, series, quantity, x, seeds, style)
+    if x in ("k", "h") and "chosen" in rows:
+        places = places.fillna(numbers(rows["chosen"]).where(rows[x].notna()))
     scale_x(ax, x, places.dropna().unique())
     values = rows[quantity.value].astype(float)
     if measure_name(rows) != MEASURES["error"] and 0 < 50 * values.min() < values.max():
@@ -246,16 +224,3 @@ def _off_axis(
         ax.axhline(value.mean(), color=style["color"], linestyle="-.", label=style["label"])
         if len(rows) == 1 and np.isfinite([low, high]).all():
             ax.axhspan(low[0], high[0], color=style["color"], alpha=0.1, linewidth=0)
-
-
-def scale_x(ax: Axes, name: str, values: np.ndarray) -> None:
-    """h is on a log axis, and so is any setting whose values crowd at the low end."""
-    low, high = values.min(), values.max()
-    crowded = high >= 30 * low and np.median(values) < high / 5
-    if low > 0 and (name == "h" or crowded):
-        log_scale(ax, "x", values)
-    elif (values % 1 == 0).all():
-        if len(values) <= 5 and not crowded:
-            ax.set_xticks(values)
-        else:
-            ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.axes import Axes
 
-from nonparam.report.draw import models
+from nonparam.report.draw import models, scores
 from nonparam.report.figures.panels import Panel, choose_panels, fit_note
 from nonparam.report.run import NotApplicable, Run
 from nonparam.report.sheet import Picture, Sheet
-from nonparam.report.style import MAX_POINTS
+from nonparam.report.style import MAX_POINTS, add_title
 
 
 def regions(run: Run) -> Picture:
@@ -24,13 +24,13 @@ def regions(run: Run) -> Picture:
             ax,
             model.answer,
             data.X,
-            data.y,
+            np.asarray(data.y),
             names=data.feature_names,
             prototypes=fitted[model.estimator.support_] if stored else None,
             resolution=140 if len(fitted) <= MAX_POINTS else 90,
         )
 
-    panels = choose_panels(run, "classifier", range(2, 3), "a classifier on two numeric features")
+    panels = choose_panels(run, "classifier", "a classifier on two numeric features", (2,))
     return _sheet(panels, draw).finish("The class predicted at each place.", fit_note(panels))
 
 
@@ -47,7 +47,7 @@ def density(run: Run) -> Picture:
             truth=getattr(data.truth, "density", None),
         )
 
-    panels = choose_panels(run, "density", range(1, 3), "a density on one or two numeric features")
+    panels = choose_panels(run, "density", "a density on one or two numeric features")
     return _sheet(panels, draw).finish("The estimated density.", fit_note(panels))
 
 
@@ -60,34 +60,34 @@ def smoother(run: Run) -> Picture:
             ax,
             panel.fit().answer,
             data.X,
-            data.y,
+            np.asarray(data.y),
             names=data.feature_names,
             truth=getattr(data.truth, "curve", None),
             target=data.target_name or "r",
         )
 
-    panels = choose_panels(
-        run, "smoother", range(1, 3), "a smoother on one or two numeric features"
-    )
+    panels = choose_panels(run, "smoother", "a smoother on one or two numeric features")
     return _sheet(panels, draw).finish("The estimated function.", fit_note(panels))
 
 
 def outliers(run: Run) -> Picture:
     """The run's own outlier scores on a scatter plot; nothing is refitted."""
-    scores, need = run.scores, "learner=lof on numeric features"
-    if scores is None:
+    table, need = run.scores, "learner=lof and a numeric feature"
+    if table is None:
         raise NotApplicable(need)
 
     def draw(ax: Axes, panel: Panel) -> None:
-        rows, data = scores[scores["point"] == panel.position], panel.data
+        rows, data = table[table["point"] == panel.position], panel.data
         scored = np.isfinite(rows["score"].to_numpy(float, na_value=np.nan))
         values, flagged = rows["score"][scored], rows["flagged"][scored]
         flags = None if flagged.isna().any() else flagged
-        models.outliers(ax, data.X[scored, :2], values, flags, names=data.feature_names[:2])
+        columns = [j for j in range(data.X.shape[1]) if j not in data.categories][:2]
+        names = [data.feature_names[j] for j in columns]
+        scores.outliers(ax, data.X[:, columns][scored], values, flags, names=names)
 
-    panels = choose_panels(run, "outlier", range(1, np.iinfo(int).max), need)
-    wide = any(panel.data.X.shape[1] > 2 for panel in panels)
-    note = "The scores use every feature; the first two are drawn." if wide else ""
+    panels = choose_panels(run, "outlier", need)
+    wide = any(panel.data.X.shape[1] > 2 or panel.data.categories for panel in panels)
+    note = "The scores use every feature, also those that are not drawn." if wide else ""
     return _sheet(panels, draw, alike=False).finish("Each row's outlier score.", note)
 
 
@@ -97,5 +97,5 @@ def _sheet(panels: list[Panel], draw: Callable[[Axes, Panel], None], alike: bool
     sheet = Sheet(len(panels), columns=2 if len(panels) == 4 else 3, alike=alike)
     for ax, panel in zip(sheet.axes, panels, strict=True):
         draw(ax, panel)
-        ax.set_title(panel.title, fontsize=9, y=1)  # a given height spares measuring the Axes
+        add_title(ax, *panel.title)
     return sheet

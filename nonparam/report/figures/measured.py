@@ -9,6 +9,7 @@ import pandas as pd
 from nonparam.data import Preparer
 from nonparam.evaluation import axis_of
 from nonparam.report.draw import lessons, sweeps
+from nonparam.report.draw.axis import numbers
 from nonparam.report.figures.panels import MAX_FIT_ROWS
 from nonparam.report.figures.tabled import floor
 from nonparam.report.run import NotApplicable, Run, losses
@@ -45,7 +46,7 @@ def bias_variance(run: Run) -> Picture:
     experiment = run.experiment_of(best)[0]
     data, axis = experiment.dataset, axis_of(experiment.learner)
     names = pd.Series(point_names(rows, [key for key in run.keys if key != axis]), rows.index)
-    values = sweeps.numbers(rows[axis][names == names[best]]).dropna() if axis else ()
+    values = numbers(rows[axis][names == names[best]]).dropna() if axis else ()
     if len(values) < 2 or data.truth is None or data.truth.curve is None:
         raise NotApplicable(need)
     X = data.X[some_rows(len(data.X), MAX_FIT_ROWS)]
@@ -56,7 +57,7 @@ def bias_variance(run: Run) -> Picture:
         experiment.learner,
         scaled,
         data.truth.curve(X),
-        data.truth.noise_variance,
+        data.truth.noise_variance or 0.0,
         values,
     )
     note = f"Fitted on a random {len(X):,} rows." if len(X) < len(data.X) else ""
@@ -80,7 +81,7 @@ def search(run: Run) -> Picture:
         strict=True,
     ):
         sweeps.trace(ax, rows, sweeps.Quantity(column), label, swept=run.swept)
-    note = f"Time to fit and answer up to {QUERIES:,} rows, on the machine that drew this; best of two."
+    note = f"Time to fit and answer up to {QUERIES:,} rows, where this was drawn; best of two."
     return sheet.finish("Speed and recall of each index.", note)
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from nonparam.data import Dataset
 from nonparam.evaluation import Experiment, Model, axis_of, task_of
-from nonparam.evaluation.estimators import value_of
-from nonparam.report.draw.sweeps import numbers
+from nonparam.evaluation.estimators import is_ours, value_of
+from nonparam.report.draw.axis import numbers
 from nonparam.report.run import NotApplicable, Run, is_seed, losses
-from nonparam.report.style import plain, some_rows
+from nonparam.report.style import some_rows
 from nonparam.report.table import point_names
 
 MAX_SETTINGS = 6  # combinations of everything but k and h; each gets up to three panels
@@ -28,7 +28,7 @@ class Panel:
     position: int
     experiment: Experiment
     value: Any
-    title: str
+    title: list[str]
     baseline: bool = False
 
     @property
@@ -40,17 +40,20 @@ class Panel:
         """The rows to fit on, where all of them would cost too much."""
         learner = self.experiment.baseline if self.baseline else self.experiment.learner
         axis, (count, width) = axis_of(learner), self.data.X.shape
-        if axis and isinstance(self.value or value_of(learner), str):
+        value = self.value or value_of(learner)
+        if isinstance(value, str):
             most = MAX_TUNING_ROWS  # the run did not record what this rule chose
-        else:  # a curve needs few queries, so ours can afford every row
-            most = count if axis and width == 1 else MAX_FIT_ROWS
+        elif axis and width == 1 and is_ours(learner):
+            most = count  # a curve needs few queries, and ours are near-linear on a line
+        else:
+            most = max(MAX_FIT_ROWS, 2 * int(value) if axis == "k" and value else 0)
         return some_rows(count, most) if count > most else None
 
     def fit(self) -> Model:
         return self.experiment.fit_all(self.value, self.rows, self.baseline)
 
 
-def choose_panels(run: Run, task: str, widths: range, need: str) -> list[Panel]:
+def choose_panels(run: Run, task: str, need: str, widths: tuple[int, ...] = (1, 2)) -> list[Panel]:
     """Panels for the best settings whose learner does `task` on data with `widths` features.
 
     A sweep over k or h shows its two ends and its best value, so that too little and too much
@@ -59,15 +62,15 @@ def choose_panels(run: Run, task: str, widths: range, need: str) -> list[Panel]:
 
     def suits(experiment: Experiment) -> bool:
         data = experiment.dataset
-        drawable = data.X.shape[1] in widths and not data.categories
+        width = data.X.shape[1]
         if task == "outlier":  # a density scores outliers too, when it is judged by AUC
-            return drawable and experiment.finds_outliers
-        return drawable and task_of(experiment.learner) == task
+            return experiment.finds_outliers and width > len(data.categories)
+        return task_of(experiment.learner) == task and width in widths and not data.categories
 
     keys = [key for key in run.keys if key not in ("k", "h", "evaluator")]
     settings = [key for key in keys if not is_seed(key) and not key.startswith("evaluator.")]
     seeds = [key for key in keys if is_seed(key)]
-    groups = _groups(run, settings, seeds, suits)
+    groups = _groups(run, settings, seeds, suits) if len(run.rows) else []
     if not groups:
         raise NotApplicable(need)
     panels = [
@@ -79,7 +82,7 @@ def choose_panels(run: Run, task: str, widths: range, need: str) -> list[Panel]:
     rival = first.experiment.baseline
     if rival is not None and task_of(rival) == task != "outlier":  # a run keeps no baseline scores
         value = _chosen(run.rows.loc[first.position].get("baseline_chosen"), rival)
-        title = f"baseline: {plain(first.experiment.baseline_name, 24)}"
+        title = [f"baseline: {first.experiment.baseline_name}"]
         panels.append(Panel(first.position, first.experiment, value, title, baseline=True))
     return panels
 
@@ -135,8 +138,7 @@ def _panel(run: Run, position: int, keys: list[str]) -> Panel:
         value = chosen
         row = row.assign(**{str(axis_of(experiment.learner)): f"{chosen:.3g} ({rule})"})
     lines = point_names(row, _OWN_KEYS) + point_names(row, [k for k in keys if k not in _OWN_KEYS])
-    title = "\n".join(plain(line, 40) for line in lines if line)
-    return Panel(position, experiment, value, title)
+    return Panel(position, experiment, value, lines)
 
 
 def _chosen(recorded: Any, learner: Any) -> float | None:

@@ -1,0 +1,96 @@
+"""Every overlay runs, the gallery shows it, and what the gallery says of the results is true."""
+
+import re
+import runpy
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from nonparam.app import main
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+PICTURES = re.findall(r"\]\(gallery/([\w-]+)\.png\)", PAGE)
+OVERLAYS = sorted(path.stem for path in (ROOT / "experiments").glob("*.yaml"))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    @cache
+    def folder_of(name):
+        folder = tmp_path_factory.mktemp(name)
+        assert main([f"experiment={name}", f"out={folder}"]) == 0
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture
+def results(run):
+    return lambda name: pd.read_csv(run(name) / "results.csv", keep_default_na=False, na_values="")
+
+
+@pytest.mark.parametrize("name", OVERLAYS)
+def test_overlay_leaves_results_and_the_figures_that_the_gallery_shows(name, run, results):
+    assert (results(name)["status"] == "ok").all()
+    assert f"python run.py experiment={name}\n" in PAGE
+    shown = {picture.partition("-")[2] for picture in PICTURES if picture.startswith(f"{name}-")}
+    assert shown
+    assert shown <= {path.stem for path in (run(name) / "figures").iterdir()}
+    assert "figure failed" not in (run(name) / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_folder_holds_the_pictures_of_the_page_and_no_others():
+    assert sorted(PICTURES) == sorted(path.stem for path in (ROOT / "docs/gallery").iterdir())
+
+
+def test_redraw_saves_the_figures_of_commands_and_of_python_blocks(tmp_path):
+    page = (
+        "```sh\npython run.py k=1,3 figures=[sweep]\n```\n![](gallery/a-sweep.png)\n"
+        "```python\nfrom matplotlib.figure import Figure\nfig = Figure((2, 1))\n```\n"
+        "![](gallery/b.png)\n"
+    )
+    runpy.run_path(ROOT / "docs/redraw_gallery.py")["redraw"](page, tmp_path)
+    with Image.open(tmp_path / "a-sweep.png") as sweep, Image.open(tmp_path / "b.png") as block:
+        assert len(sweep.getcolors()) > 10
+        assert block.size == (200, 100)
+
+
+def test_what_is_said_of_classifiers(results):
+    scalers = results("scalers").groupby("scaler")["estimate"].median()
+    assert scalers.pop("none") >= 0.25
+    assert scalers.between(0.03, 0.05).all()
+
+    epochs = results("perceptron_epochs").iloc[0]
+    assert [epochs["estimate"], epochs["baseline_estimate"]] == pytest.approx([0.015, 0.005])
+    assert epochs["diff_low"] < 0 < epochs["diff_high"]
+
+    condensed = results("condensed").set_index("learner.penalty")
+    assert (condensed.loc[1:, "n_stored"] < 8).all()
+    assert (condensed.loc[1:, "ci_low"] < condensed.loc[0, "estimate"]).all()
+
+    noise = results("noise_dimensions").set_index("dataset.noise_features")["estimate"]
+    assert noise[0] == pytest.approx(0.21, abs=0.005)
+    assert 0.4 < noise[128] < 0.5
+
+    metrics = results("hamming").groupby("metric")["estimate"]
+    assert 2 * metrics.max()["hamming"] < metrics.min()["euclidean"]
+
+    indexes = results("indexes").set_index(["index", "dataset.noise_features"])
+    assert indexes.loc["brute"].equals(indexes.loc["kdtree"])
+    assert 0.85 < indexes.loc["lsh", "recall"].min() < 1
+
+
+def test_what_is_said_of_densities_and_smoothers(results):
+    for _, rows in results("densities").groupby("learner"):
+        assert rows["estimate"].argmin() == 1  # between too little and too much smoothing
+
+    shapes = results("kernel_shapes").set_index("learner.covariance")["estimate"]
+    assert shapes.idxmin() == "estimate"
+
+    choice = results("choose_h").set_index("h")
+    assert choice["estimate"].idxmin() == "0.3"
+    assert 0.15 < choice.loc["auto", "chosen"] < 0.5
