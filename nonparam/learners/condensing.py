@@ -10,7 +10,8 @@ import numpy as np
 from nonparam.checks import METRICS
 from nonparam.search.compiled import compiled
 from nonparam.search.distances import EUCLIDEAN, to_block
-from nonparam.search.lanes import WIDTH, aligned, filled, least, load, smaller, where_positive
+from nonparam.search.intrinsics import filled, load
+from nonparam.search.lanes import WIDTH, aligned, least, smaller, where_positive
 from nonparam.search.neighbours import NeighbourSearch
 
 _BATCH = 8192  # rows

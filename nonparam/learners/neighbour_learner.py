@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nonparam.checks import METRICS
 from nonparam.learners.base import Learner
 from nonparam.search import lsh
 from nonparam.search.neighbours import NeighbourSearch, check_search
@@ -86,10 +85,9 @@ class NeighbourLearner(Learner):
         search, own = self._neighbours.search, int(X is None)
         rows = search.points if X is None else self._rows(X)
         sample = np.ascontiguousarray(rows[:: 1 + len(rows) // _RECALL_ROWS])
-        exact = NeighbourSearch(search.points, METRICS[search.metric])
         ks, shares = np.array(values), np.empty(len(values))
         for places, most in self._neighbours.searches(ks, own):
-            found, true = search.closest(sample, most)[0], exact.closest(sample, most)[0]
+            found, true = search.closest(sample, most)[0], search.exactly_closest(sample, most)[0]
             first = min(own, found.shape[1] - 1)
             for place in places:
                 wanted = slice(first, ks[place] + own)

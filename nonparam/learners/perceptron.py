@@ -9,6 +9,8 @@ from nonparam.checks import InputError, check_count, check_positive
 from nonparam.learners.base import Classifier
 from nonparam.learners.neighbour_learner import whole_seed
 from nonparam.search.compiled import compiled, inlined
+from nonparam.search.intrinsics import filled, load, store
+from nonparam.search.lanes import WIDTH, aligned, total
 from nonparam.search.rows import as_rows
 
 _CELLS_PER_CALL = 2**25  # about 30 ms of work, after which Ctrl-C gets its turn
@@ -16,15 +18,25 @@ _CELLS_PER_CALL = 2**25  # about 30 ms of work, after which Ctrl-C gets its turn
 
 @inlined
 def _activation(weights: np.ndarray, row: np.ndarray) -> float:
-    """w·(x, 1), in four sums that do not wait for each other."""
-    a = b = c = d = 0.0
-    whole = np.uintp(len(row) - len(row) % 4)
-    for j in range(np.uintp(0), whole, np.uintp(4)):
-        w, x = weights[j:], row[j:]
-        a, b, c, d = a + w[0] * x[0], b + w[1] * x[1], c + w[2] * x[2], d + w[3] * x[3]
-    for j in range(whole, np.uintp(len(row))):
-        a += weights[j] * row[j]
-    return (a + b) + (c + d) + weights[len(row)]
+    """w·(x, 1): in lanes as far as they fit, and the rest one by one."""
+    whole, rest = len(row) - len(row) % WIDTH, 0.0
+    for j in range(np.uintp(whole), np.uintp(len(row))):
+        rest += weights[j] * row[j]
+    lanes = filled(0.0)
+    for j in range(0, whole, WIDTH):
+        lanes += load(weights, j) * load(row, j)
+    return (total(lanes) + rest if whole else rest) + weights[np.uintp(len(row))]
+
+
+@inlined
+def _step(weights: np.ndarray, row: np.ndarray, step: float) -> None:
+    """w += step·(x, 1), written in the pieces in which it is next read, or the reads would stall."""
+    whole = len(row) - len(row) % WIDTH
+    for j in range(0, whole, WIDTH):
+        store(weights, j, load(weights, j) + load(row, j) * step)
+    for j in range(np.uintp(whole), np.uintp(len(row))):
+        weights[j] += step * row[j]
+    weights[np.uintp(len(row))] += step
 
 
 @compiled
@@ -57,10 +69,7 @@ def _run_epochs(
         for i in range(len(rows)):
             row = rows[i]
             if (_activation(weights, row) >= 0) != wanted[i]:
-                step = rate if wanted[i] else -rate
-                for j in range(len(row)):
-                    weights[j] += step * row[j]
-                weights[len(row)] += step
+                _step(weights, row, rate * (2 * wanted[i] - 1))
         errors = _errors(weights, rows, wanted, fewest)
         if errors < fewest:
             fewest = errors
@@ -95,7 +104,8 @@ def learn(
     rows, wanted = as_rows(X), np.ravel(c) != 0
     if len(wanted) != len(rows):
         raise InputError(f"There are {len(wanted)} classes for {len(rows)} rows. Give one per row.")
-    current = _checked_weights(weights, rows.shape[1])
+    current = aligned((rows.shape[1] + 1,))
+    current[:] = _checked_weights(weights, rows.shape[1])
     best, done, fewest = current.copy(), 0, len(rows) + 1 if pocket else 1
     while done < epochs and fewest:
         batch = min(int(epochs) - done, 1 + _CELLS_PER_CALL // (rows.size + 1))

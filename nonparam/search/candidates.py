@@ -13,17 +13,8 @@ import numpy as np
 
 from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN, add_feature
-from nonparam.search.lanes import (
-    NARROW_WIDTH,
-    WIDTH,
-    Lanes,
-    at_most,
-    filled,
-    gather,
-    lane_of,
-    lowest_bit,
-    on_stack,
-)
+from nonparam.search.intrinsics import filled, gather, lane_of, lowest_bit, on_stack, store_picked
+from nonparam.search.lanes import AVX512, NARROW_WIDTH, WIDTH, Lanes, at_most
 from nonparam.search.ordering import partition, settle
 
 CROWDED = -1  # in `stops`: the query's ties did not fit, and it must be searched with more room
@@ -79,6 +70,18 @@ def append_within(
         keys[np.uintp(end)], ids[np.uintp(end)] = lane_of(distances, lane), first + lane
         end += first + lane < count
     return end
+
+
+@inlined
+def _append_at_once(
+    distances: Lanes, bound: float, first: int, count: int, keys: np.ndarray, ids: np.ndarray, end: int
+) -> int:  # fmt: skip
+    hits = at_most(distances, bound) & ((1 << min(count - first, WIDTH)) - 1)
+    return store_picked(distances, hits, first, keys, ids, end)
+
+
+# The same, for where hits are common and a loop over them would be mispredicted.
+append_many = _append_at_once if AVX512 else append_within
 
 
 @inlined

@@ -10,22 +10,10 @@ import numpy as np
 
 from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN, FUSED, in_block_form, to_block, to_boxes
+from nonparam.search.intrinsics import filled, lane_of, load, lowest_bit, on_stack, store
 from nonparam.search.kdtree import STACK, KDTree
 from nonparam.search.kernels import LOG2_E, Kernel, compact_value, exp2
-from nonparam.search.lanes import (
-    WIDTH,
-    at_most,
-    filled,
-    lane_of,
-    load,
-    lowest_bit,
-    multiply_add,
-    on_stack,
-    root,
-    smaller,
-    store,
-    total,
-)
+from nonparam.search.lanes import WIDTH, aligned, at_most, multiply_add, root, smaller, total
 from nonparam.threads import in_blocks
 
 _TILE = WIDTH * WIDTH
@@ -138,6 +126,14 @@ def _sum_groups(arguments: tuple, places: np.ndarray) -> None:
         _sum_group(*arguments, places[start : start + _GROUP])
 
 
+@compiled
+def _lay_out(
+    order: np.ndarray, counts: np.ndarray, places: np.ndarray, in_order: np.ndarray, start: int, stop: int
+) -> None:  # fmt: skip
+    for i in range(start, stop):
+        places[order[i]], in_order[i] = i, counts[order[i]]
+
+
 class DirectSums:
     """`values` (sites, m) and `terms` (pairs of its columns) say which moments go with the sum."""
 
@@ -145,10 +141,13 @@ class DirectSums:
         self, tree: KDTree, counts: np.ndarray, values: np.ndarray, terms: np.ndarray
     ) -> None:
         self.tree, self.values, self.terms = tree, values, terms
-        self.place = np.empty_like(tree.order)
-        self.place[tree.order] = np.arange(len(counts), dtype=np.int32)
-        self.counts = np.zeros(len(tree.blocks) * WIDTH)
-        self.counts[: len(counts)] = counts.take(tree.order)
+        self.place, self.counts = np.empty_like(tree.order), aligned((len(tree.blocks) * WIDTH,))
+        self.counts[len(counts) :] = 0
+        in_blocks(
+            lambda *run: _lay_out(tree.order, counts, self.place, self.counts, *run),
+            len(counts),
+            2**18,
+        )
         self.value_blocks = in_block_form(values, tree.order) if len(terms) else tree.blocks
 
     def sums(

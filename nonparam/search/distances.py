@@ -9,16 +9,8 @@ import numpy as np
 
 from nonparam.checks import METRICS
 from nonparam.search.compiled import compiled, inlined
-from nonparam.search.lanes import (
-    WIDTH,
-    Lanes,
-    aligned,
-    count_below,
-    filled,
-    larger,
-    load,
-    multiply_add,
-)
+from nonparam.search.intrinsics import filled, load
+from nonparam.search.lanes import WIDTH, Lanes, aligned, count_below, larger, multiply_add
 from nonparam.threads import in_blocks
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, HAMMING = range(len(METRICS))

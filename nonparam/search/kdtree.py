@@ -11,14 +11,15 @@ from nonparam.search.candidates import (
     CROWDED,
     SPARE,
     Neighbourhoods,
-    append_within,
+    append_many,
     cut,
     finish,
     next_cut,
 )
 from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN, in_block_form, to_block, to_boxes
-from nonparam.search.lanes import WIDTH, aligned, greatest, least, load, on_stack
+from nonparam.search.intrinsics import load, on_stack
+from nonparam.search.lanes import WIDTH, aligned, greatest, least
 from nonparam.search.ordering import settle
 from nonparam.threads import in_blocks
 
@@ -113,15 +114,16 @@ def _search(
                 work += 1
                 if cell < leaves:
                     found = to_block(metric, blocks, cell, query)
-                    end = append_within(found, bound, cell * WIDTH, len(order), keys, ids, end)
+                    end = append_many(found, bound, cell * WIDTH, len(order), keys, ids, end)
                     if end - start >= limit:
                         end, bound = cut(keys, ids, start, end, k)
                         limit = next_cut(end - start, k)
                 else:
                     found = to_boxes(metric, lows, highs, cell - leaves, query)
                     first, last = children[cell - leaves, 0], children[cell - leaves, 1]
-                    top = append_within(found, bound, first, last, gaps, cells, depth)
-                    _nearest_on_top(gaps, cells, depth, top)
+                    top = append_many(found, bound, first, last, gaps, cells, depth)
+                    if stretch == np.inf or bound == np.inf:
+                        _nearest_on_top(gaps, cells, depth, top)
                     depth = top
             if depth or end - start >= k:
                 break
@@ -181,7 +183,7 @@ class KDTree:
 
     def search(self, queries: np.ndarray, k: int, room: int) -> Neighbourhoods:
         # Finished lists are packed end to end, so most need far less than `room`.
-        found = Neighbourhoods.empty(len(queries), room + len(queries) * (room // 4))
+        found = Neighbourhoods.empty(len(queries), room + len(queries) * (k + room // 32))
         self.fill(queries, k, found)
         return found
 

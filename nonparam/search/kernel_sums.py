@@ -8,6 +8,7 @@ import numpy as np
 
 from nonparam.search.direct_sums import DirectSums
 from nonparam.search.kernels import Kernel
+from nonparam.search.line import closest_on_line
 from nonparam.search.line_sums import LineSums
 from nonparam.search.neighbours import NeighbourSearch
 
@@ -57,7 +58,7 @@ class KernelSums:
 
     @cached_property
     def _on_line(self) -> LineSums:
-        return LineSums(self.points[:, 0], self.counts, self.responses)
+        return LineSums(self._direct, self.responses)
 
     def at(
         self, queries: np.ndarray, widths: np.ndarray, kernel: Kernel, own: np.ndarray | None = None
@@ -67,15 +68,16 @@ class KernelSums:
         `own` names for each query a site to leave out, or -1. Such a query lies at that site.
         """
         own = np.full(len(queries), -1) if own is None else own
-        anchors, gaps, spans = self._anchors(queries, own)
+        places = np.argsort(queries[:, 0]) if queries.shape[1] == 1 else None
+        anchors, gaps, spans = self._anchors(queries, own, places)
         each = np.broadcast_to(widths, (len(queries), widths.shape[-1])).astype(np.float64, "C")
         reaches = each if kernel.compact else np.hypot(spans[:, None], self.cutoff * each)
-        if queries.shape[1] > 1 or widths.ndim > 1 or len(self.points) < _FEW_SITES:
+        if places is None or widths.ndim > 1 or len(self.points) < _FEW_SITES:
             return Sums(
                 self._direct.sums(kernel, queries, anchors, own, each, reaches), anchors, gaps
             )
         x, width = queries[:, 0], 1 + len(self.terms)
-        moments, places = np.empty((*each.shape, width)), np.argsort(x)
+        moments = np.empty((*each.shape, width))
         for i, h in enumerate(widths):
             moments[:, i], redo = self._on_line.sums(
                 kernel, float(h), x, places, anchors, own, reaches[:, i].copy(), width
@@ -96,13 +98,20 @@ class KernelSums:
                 return logs
             return logs - np.minimum((sums.gaps[:, None] / widths) ** 2 / 2, 1e300)
 
-    def _anchors(self, queries: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _anchors(
+        self, queries: np.ndarray, own: np.ndarray, places: np.ndarray | None
+    ) -> tuple[np.ndarray, ...]:
         """Each query's nearest site, its distance, and the distance from which reach is counted.
 
         However little they weigh, a line needs the d + 2 nearest sites for its slope.
         """
         needed, skip = queries.shape[1] + 2 if self.line else 1, (own >= 0).astype(np.intp)
-        distances, sites = self.search.closest(queries, needed + skip.max())
+        k = needed + int(skip.max())
+        if places is None:
+            self.search.built("kdtree")  # the sums need it anyway, so the search may have it free
+            distances, sites = self.search.closest(queries, k)
+        else:
+            distances, sites = closest_on_line(self.points[:, 0], queries[:, 0], k, places)
         rows, last = np.arange(len(queries)), distances.shape[1] - 1
         nearest, farthest = np.minimum(skip, last), np.minimum(skip + needed - 1, last)
         return sites[rows, nearest], distances[rows, nearest], distances[rows, farthest]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from nonparam.search.compiled import inlined
+from nonparam.search.intrinsics import filled
 from nonparam.search.lanes import (
     Lanes,
-    filled,
     larger,
     low_bits_as_exponent,
     multiply_add,
@@ -123,10 +123,11 @@ def exp2(exponent: Lanes) -> Lanes:
     """2 to a power below 1000, and exactly 0 from -1023 down. numba's own does not vectorise."""
     exponent = larger(exponent, -1023.0)
     rounded = exponent + _ROUNDER
-    fraction, value = exponent - (rounded - _ROUNDER), filled(_EXP2[0])
-    for i in range(1, len(_EXP2)):
-        value = multiply_add(value, fraction, _EXP2[i])
-    return value * low_bits_as_exponent(rounded)
+    fraction = exponent - (rounded - _ROUNDER)
+    square, odd, even = fraction * fraction, filled(_EXP2[0]), filled(_EXP2[1])
+    for i in range(2, len(_EXP2), 2):  # two short chains finish sooner than one long one
+        odd, even = multiply_add(odd, square, _EXP2[i]), multiply_add(even, square, _EXP2[i + 1])
+    return multiply_add(odd, fraction, even) * low_bits_as_exponent(rounded)
 
 
 @inlined

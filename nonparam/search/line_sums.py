@@ -17,19 +17,11 @@ from typing import Any
 import numpy as np
 
 from nonparam.search.compiled import compiled, inlined
+from nonparam.search.direct_sums import DirectSums
+from nonparam.search.intrinsics import filled, load, on_stack, store
 from nonparam.search.kernels import LOG2_E, Kernel, exp2
-from nonparam.search.lanes import (
-    WIDTH,
-    filled,
-    larger,
-    load,
-    multiply_add,
-    on_stack,
-    smaller,
-    store,
-    total,
-    where_positive,
-)
+from nonparam.search.lanes import WIDTH, larger, multiply_add, smaller, total, where_positive
+from nonparam.search.line import cut_boxes, first_within
 from nonparam.threads import in_blocks
 
 # With |s| ≤ 1/4 and the nearest row within 8h, the terms left out add less than 1e-11 of the sum.
@@ -43,16 +35,6 @@ _FAR = 1e150
 
 
 @compiled
-def _cut_boxes(x: np.ndarray, width: float, firsts: np.ndarray) -> int:
-    boxes, start = 0, -np.inf
-    for i in range(len(x)):
-        if x[i] - start > width:
-            firsts[boxes], boxes, start = i, boxes + 1, x[i]
-    firsts[boxes] = len(x)
-    return boxes
-
-
-@compiled
 def _series_moments(
     x: np.ndarray, weights: np.ndarray, h: float, firsts: np.ndarray, centres: np.ndarray,
     moments: np.ndarray, start: int, stop: int,
@@ -62,8 +44,10 @@ def _series_moments(
     for box in range(start, stop):
         for c in range(len(weights)):
             sums[:] = 0.0
-            for i in range(firsts[box], firsts[box + 1], WIDTH):
-                inside = float(firsts[box + 1] - i) - load(_LANE_NUMBERS, 0)
+            first, end = firsts[box], firsts[box + 1]
+            for i in range(first - first % WIDTH, end, WIDTH):
+                row = load(_LANE_NUMBERS, 0) + i
+                inside = smaller(row - (first - 1), end - row)
                 s = where_positive((load(x, i) - centres[box]) * (1 / h), inside)
                 term = where_positive(load(weights[c], i), inside) * exp2(s * s * (-0.5 * LOG2_E))
                 for n in range(_ORDERS):
@@ -92,7 +76,7 @@ def _series_sums(
     stride, weighted = len(centres), moments[len(moments) - 1]
     for q in places:
         query, shift = queries[q], min(((queries[q] - anchors[q]) / h) ** 2, _SERIES_REACH**2)
-        box = _first_within(centres, query, reaches[q] + h / 2)
+        box = first_within(centres, query, reaches[q] + h / 2)
         while box <= stride - WIDTH and centres[box] - query < reaches[q] + h / 2:
             t = larger(smaller((query - load(centres, box)) * (1 / h), 50.0), -50.0)
             power = exp2((shift - t * t) * (0.5 * LOG2_E))
@@ -112,17 +96,6 @@ def _series_sums(
                 sums[q, i] += total(parts[i])
             box += WIDTH
         sums[q, 5] = sums[q, 0]
-
-
-@inlined
-def _first_within(x: np.ndarray, query: float, radius: float) -> int:
-    """The first place where query - x < radius, rounded just as a distance is."""
-    low, size = 0, len(x)
-    while size > 1:
-        half = size // 2
-        low += half * (query - x[np.uintp(low + half - 1)] >= radius)
-        size -= half
-    return low + (query - x[low] >= radius)
 
 
 @compiled
@@ -171,9 +144,9 @@ def _running_sums(
     """Piece by piece: a piece lies in one box and on one side of the query."""
     shape = on_stack(8, np.float64)[: len(polynomial)]
     for q in places:
-        low, middle = _first_within(x, queries[q], h), _first_within(x, queries[q], 0.0)
-        end = _first_within(x, queries[q], np.nextafter(-h, 0.0))
-        box = _first_within(firsts, low, 0.0) - 1
+        low, middle = first_within(x, queries[q], h), first_within(x, queries[q], 0.0)
+        end = first_within(x, queries[q], np.nextafter(-h, 0.0))
+        box = first_within(firsts, low, 0.0) - 1
         while low < end:
             first, side = firsts[box], 1.0 if low < middle else -1.0
             high = min(firsts[box + 1], middle if low < middle else end)
@@ -192,17 +165,15 @@ def _running_sums(
 
 
 class LineSums:
-    """Sums over sorted distinct `x`. The moments of the last kernel and h are kept."""
+    """Sums over the rows of `direct`, which are sorted. The last kernel and h's moments are kept."""
 
-    def __init__(self, x: np.ndarray, counts: np.ndarray, responses: np.ndarray | None) -> None:
-        self.size = len(x)
-        self.x = np.concatenate([x, np.zeros(WIDTH)])  # lanes read past the end
-        self.weights = np.zeros((1 if responses is None else 2, len(self.x)))
-        self.weights[0, : len(x)] = counts
-        self.responses = np.broadcast_to(0.0, len(x))
+    def __init__(self, direct: DirectSums, responses: np.ndarray | None) -> None:
+        self.size, self.x = len(direct.tree.order), direct.tree.blocks.ravel()
+        self.weights, self.responses = direct.counts[None], np.broadcast_to(0.0, self.size)
         if responses is not None:
-            self.responses = responses - np.median(responses[:: 1 + len(x) // 256])
-            self.weights[1, : len(x)] = counts * self.responses
+            self.responses = responses - np.median(responses[:: 1 + self.size // 256])
+            self.weights = np.tile(direct.counts, (2, 1))
+            self.weights[1, : self.size] *= self.responses
         self._kept: tuple[tuple[Kernel, float], Any] | None = None
 
     def _boxes(self, kernel: Kernel, h: float) -> Any:
@@ -213,7 +184,7 @@ class LineSums:
 
     def _build(self, kernel: Kernel, h: float) -> Any:
         x, firsts = self.x[: self.size], np.empty(self.size + 1, np.intp)
-        count = _cut_boxes(x, h if kernel.compact else h / 2, firsts)
+        count = cut_boxes(x, h if kernel.compact else h / 2, firsts)
         firsts = firsts[: count + 1].copy()
         if (np.diff(firsts) ** 2).sum() < (64 if kernel.compact else 8) * self.size:
             return None  # so few rows to a box that the direct sum is quicker

@@ -1,42 +1,40 @@
 """Locality-sensitive hashing, for the Euclidean and Hamming metrics.
 
-Each table gives a row a code of 32 random bits that near rows tend to share: the side of a
-hyperplane on which it lies, or whether one feature equals a sampled value. Sorted by code, a table
-holds buckets of every size at once (an LSH forest). A query takes from each table the `window`
-rows whose codes share the longest prefix with its own, and measures those.
+Sorted by code, a table holds buckets of every size at once (an LSH forest). A query takes from
+each table the `window` rows whose codes share the longest prefix with its own. Most of them are
+there by chance, so only those whose sketch (128 of the bits) differs from the query's in at most
+`slack` places are measured.
 
-The window is the smallest that reaches `AIM` recall on a sample of the rows themselves.
+Both numbers are tuned on a sample of the rows themselves, to reach a recall of `AIM`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from nonparam.search.candidates import (
     CROWDED,
-    SPARE,
     Neighbourhoods,
     cut,
     finish,
     measure,
-    next_cut,
 )
 from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN, add_feature
-from nonparam.search.lanes import NARROW_WIDTH as BITS
-from nonparam.search.lanes import REGISTER_ROWS, WIDTH, at_most, filled, load, total
-from nonparam.search.products import frame_of, in_float32, products
+from nonparam.search.hashes import TABLES, Hashes
+from nonparam.search.intrinsics import count_bits, filled, load
+from nonparam.search.lanes import WIDTH, total
 from nonparam.threads import in_blocks
 
-TABLES = 12
-AIM = 0.95
+AIM = 0.93
 _TRIAL_ROWS = 96
+_SKETCH_BITS = 128
 
 
 def tier(k: int) -> int:
-    """The k that the window is tuned for. All k of one tier see the same candidates."""
+    """The k that a search is tuned for. All k of one tier see the same candidates."""
     return max(16, 1 << (int(k) - 1).bit_length())
 
 
@@ -45,27 +43,8 @@ def recall(found: np.ndarray, exact: np.ndarray) -> float:
     return float(np.mean(found <= exact[:, -1:]))
 
 
-@compiled
-def _plane_codes(
-    planes: np.ndarray, offsets: np.ndarray, groups: np.ndarray, codes: np.ndarray
-) -> None:
-    for group in range(len(groups)):
-        for table in range(TABLES):
-            sides = products(load(offsets, table * BITS), planes, table, groups, group)
-            for r in range(REGISTER_ROWS):
-                codes[group * REGISTER_ROWS + r, table] = at_most(sides[r], 0.0)
-
-
-@compiled
-def _value_codes(
-    features: np.ndarray, values: np.ndarray, rows: np.ndarray, codes: np.ndarray
-) -> None:
-    for i in range(len(rows)):
-        for table in range(TABLES):
-            code = 0
-            for bit in range(table * BITS, (table + 1) * BITS):
-                code = 2 * code + (rows[i, features[bit]] == values[bit])
-            codes[i, table] = code
+def _sketches(codes: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(codes[:, : _SKETCH_BITS // 32]).view(np.uint64)
 
 
 @inlined
@@ -85,6 +64,32 @@ def _window_start(codes: np.ndarray, code: int, place: int, window: int) -> int:
 
 
 @inlined
+def _meet(
+    sites: np.ndarray, sketches: np.ndarray, sketch: np.ndarray, slack: int, met: np.ndarray, count: int
+) -> int:  # fmt: skip
+    """Append the sites whose sketch is near the query's."""
+    low, high, end = sketch[0], sketch[1], np.uintp(count)
+    for i in range(len(sites)):
+        site = np.uintp(sites[i])
+        met[end] = site
+        differing = count_bits(sketches[site, 0] ^ low) + count_bits(sketches[site, 1] ^ high)
+        end += np.uintp(differing <= slack)
+    return np.intp(end)
+
+
+@inlined
+def _without_repeats(met: np.ndarray, count: int, seen: np.ndarray) -> int:
+    end = np.uintp(0)
+    for i in range(count):
+        met[end] = site = np.uintp(met[i])
+        end += np.uintp(not seen[site])
+        seen[site] = True
+    for i in range(end):
+        seen[np.uintp(met[i])] = False
+    return np.intp(end)
+
+
+@inlined
 def _rough_distance(metric: int, points: np.ndarray, site: int, query: np.ndarray) -> float:
     """With features across the lanes: quick for one row, but rounded in its own way."""
     lanes, whole = filled(0.0), len(query) - len(query) % WIDTH
@@ -97,99 +102,91 @@ def _rough_distance(metric: int, points: np.ndarray, site: int, query: np.ndarra
     return distance
 
 
+@inlined
+def _best_of(
+    metric: int, points: np.ndarray, query: np.ndarray, k: int, rough: np.ndarray, met: np.ndarray, count: int
+) -> int:  # fmt: skip
+    """Turn the sites met into a finished list, in place. Returns its length."""
+    for i in range(count):  # with no branch here, many rows are fetched from memory at once
+        rough[i] = _rough_distance(metric, points, met[i], query)
+    count, _ = cut(rough, met, np.intp(0), count, k)
+    measure(metric, points, query, rough, met, np.intp(0), count)
+    return finish(metric, rough, met, np.intp(0), count, k)
+
+
 @compiled
 def _search(
-    metric: int, points: np.ndarray, table_codes: np.ndarray, table_sites: np.ndarray, window: int,
-    queries: np.ndarray, codes: np.ndarray, places: np.ndarray, k: int,
-    seen: np.ndarray, met: np.ndarray,
+    metric: int, points: np.ndarray, table_codes: np.ndarray, table_sites: np.ndarray,
+    sketches: np.ndarray, window: int, slack: int, enough: int,
+    queries: np.ndarray, codes: np.ndarray, query_sketches: np.ndarray, places: np.ndarray, k: int,
+    seen: np.ndarray, met: np.ndarray, rough: np.ndarray,
     starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray,
 ) -> None:  # fmt: skip
-    room = len(keys) // len(queries)
+    """A query in a sparse region, for which the sketches leave too few, does without them."""
+    end = 0
     for q in range(len(queries)):
-        count = np.uintp(0)
-        for table in range(TABLES):
-            first = _window_start(table_codes[table], codes[q, table], places[table, q], window)
-            for site in table_sites[table, first : first + window]:
-                met[count] = site
-                count += np.uintp(not seen[np.uintp(site)])
-                seen[np.uintp(site)] = True
-        start = end = q * room
-        bound, limit = np.inf, k
-        for site in met[:count]:
-            seen[np.uintp(site)] = False
-            if limit + SPARE <= room:
-                keys[end], ids[end] = _rough_distance(metric, points, site, queries[q]), site
-                end += keys[end] <= bound
-                if end - start >= limit:
-                    end, bound = cut(keys, ids, start, end, k)
-                    limit = next_cut(end - start, k)
-        starts[q], stops[q] = start, CROWDED
-        if limit + SPARE <= room:
-            end, bound = cut(keys, ids, start, end, k)
-            measure(metric, points, queries[q], keys, ids, start, end)
-            stops[q] = finish(metric, keys, ids, start, end, k)
+        for allowed in (slack, _SKETCH_BITS):
+            count = 0
+            for t in range(TABLES):
+                first = _window_start(table_codes[t], codes[q, t], places[t, q], window)
+                sites = table_sites[t, first : first + window]
+                count = _meet(sites, sketches, query_sketches[q], allowed, met, count)
+            count = _without_repeats(met, count, seen)
+            if count >= enough:
+                break
+        count = _best_of(metric, points, queries[q], k, rough, met, count)
+        starts[q], stops[q] = end, CROWDED
+        if end + count <= len(keys):
+            for i in range(count):
+                keys[end + i], ids[end + i] = rough[i], met[i]
+            stops[q] = end = end + count
 
 
 class HashTables:
     def __init__(self, points: np.ndarray, metric: int, seed: Any) -> None:
         self.points, self.metric = points, metric
-        random, features = np.random.default_rng(seed), points.shape[1]
-        self.trial = points[
-            random.choice(len(points), min(len(points), _TRIAL_ROWS), replace=False)
-        ]
-        # Each bit cuts through a random row, so cuts are dense where rows are.
-        through = points[random.integers(len(points), size=TABLES * BITS)]
-        if metric == EUCLIDEAN:
-            self.frame = centre, scale = frame_of(points)
-            normals = random.standard_normal((TABLES * BITS, features))
-            heights = ((through - centre) * scale * normals).sum(axis=1)
-            self.offsets = (-heights).astype(np.float32)
-            self.planes = normals.reshape(TABLES, BITS, -1).swapaxes(1, 2).astype(np.float32, "C")
-        else:
-            self.features = random.integers(features, size=TABLES * BITS)
-            self.values = through[np.arange(TABLES * BITS), self.features]
-        codes = self.codes_of(points)
-        self.codes = np.empty((TABLES, len(points)), np.uint32)
-        self.sites = np.empty((TABLES, len(points)), np.int32)
+        random, size = np.random.default_rng(seed), len(points)
+        self.trial = random.choice(size, min(size, _TRIAL_ROWS), replace=False)
+        self.hashes = Hashes(points, metric, random)
+        codes = self.hashes(points)
+        self.sketches = _sketches(codes)
+        self.codes, self.sites = (
+            np.empty((TABLES, size), np.uint32),
+            np.empty((TABLES, size), np.int32),
+        )
 
         def sort(table: int, _: int) -> None:
-            pairs = codes[:, table].astype(np.uint64) << 32 | np.arange(
-                len(points), dtype=np.uint64
-            )
+            pairs = codes[:, table].astype(np.uint64) << 32 | np.arange(size, dtype=np.uint64)
             pairs.sort()
             self.codes[table], self.sites[table] = pairs >> 32, pairs
 
         in_blocks(sort, TABLES, 1)
-        self._windows: dict[int, int] = {}
+        self._probes: dict[int, Probe] = {}
 
-    def codes_of(self, rows: np.ndarray) -> np.ndarray:
-        """Shape (rows, TABLES)."""
-        codes = np.empty((len(rows) + REGISTER_ROWS, TABLES), np.uint32)
+    def tuned(
+        self, k: int, exact: Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+    ) -> "Probe":
+        """The index to search for k neighbours. `exact(queries, k)` gives the true ones."""
+        if (k := tier(k)) not in self._probes:
+            self._probes[k] = self._tune(k, exact)
+        return self._probes[k]
 
-        def encode(start: int, stop: int) -> None:
-            if self.metric == EUCLIDEAN:
-                order = np.arange(start, stop, dtype=np.int32)
-                groups, _ = in_float32(rows, order, *self.frame, REGISTER_ROWS)
-                _plane_codes(self.planes, self.offsets, groups, codes[start:])
-            else:
-                _value_codes(self.features, self.values, rows[start:stop], codes[start:])
-
-        in_blocks(encode, len(rows), 512 * REGISTER_ROWS)
-        return codes[: len(rows)]
-
-    def tuned(self, k: int, exact: Callable[[np.ndarray, int], np.ndarray]) -> "Probe":
-        """The index to search for k neighbours. `exact(queries, k)` gives true distances."""
-        size, k = len(self.points), tier(k)
-        if k not in self._windows:
-            window, wanted = k, min(k + 1, size)
-            truth = exact(self.trial, wanted)[:, 1:]  # each trial row finds itself first
-            while (window := min(size, window * 3 // 2)) < size:
-                found = Probe(self, window).search(self.trial, wanted, 2 * TABLES * window + 64)
-                near = found.distances[found.starts[:, None] + np.arange(1, wanted)]
-                if recall(near, truth) >= AIM:
-                    break
-            self._windows[k] = window
-        return Probe(self, self._windows[k])
+    def _tune(
+        self, k: int, exact: Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+    ) -> "Probe":
+        size, trial = len(self.points), self.points[self.trial]
+        if 2 * k < size:
+            distances, sites = exact(trial, k + 1)  # each trial row finds itself first
+            differing = np.bitwise_count(
+                self.sketches[sites[:, 1:]] ^ self.sketches[self.trial, None]
+            )
+            probe = Probe(self, k, int(np.quantile(differing.sum(axis=2), 0.99)) + 1, 2 * k)
+            while (probe := replace(probe, window=probe.window * 4 // 3)).window < size:
+                found = probe.search(trial, k + 1, min(size, TABLES * probe.window))
+                near = found.distances[found.starts[:, None] + np.arange(1, k + 1)]
+                if recall(near, distances) >= AIM:
+                    return probe
+        return Probe(self, size, _SKETCH_BITS, size)
 
 
 @dataclass(frozen=True)
@@ -198,21 +195,26 @@ class Probe:
 
     tables: HashTables
     window: int
+    slack: int
+    enough: int  # candidates
 
     def arrange(self, queries: np.ndarray) -> np.ndarray:
-        return np.argsort(self.tables.codes_of(queries)[:, 0]).astype(np.int32)
+        return np.argsort(self.tables.hashes(queries)[:, 0]).astype(np.int32)
 
     def batch(self, k: int) -> int:
-        return int(np.clip(2**24 // (self.window * self.tables.points.shape[1]), 4, 512))
+        return int(np.clip(2**25 // (self.window * self.tables.points.shape[1]), 4, 1024))
 
     def search(self, queries: np.ndarray, k: int, room: int) -> Neighbourhoods:
-        tables, size = self.tables, len(self.tables.points)
-        codes = tables.codes_of(queries)
+        tables, codes = self.tables, self.tables.hashes(queries)
         places = np.array(
             [np.searchsorted(*pair) for pair in zip(tables.codes, codes.T, strict=True)]
         )
         found = Neighbourhoods.empty(len(queries), len(queries) * room)
-        seen, met = np.zeros(size, bool), np.empty(min(size, TABLES * self.window) + 1, np.int32)
-        arrays = tables.points, tables.codes, tables.sites
-        _search(tables.metric, *arrays, self.window, queries, codes, places, k, seen, met, *found)
+        most = TABLES * self.window + 1
+        _search(
+            *(tables.metric, tables.points, tables.codes, tables.sites, tables.sketches),
+            *(self.window, self.slack, self.enough, queries, codes, _sketches(codes), places, k),
+            *(np.zeros(len(tables.points), bool), np.empty(most, np.int32), np.empty(most)),
+            *found,
+        )
         return found

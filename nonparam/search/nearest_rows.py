@@ -71,7 +71,7 @@ def nearest(
             f"queries has {asked.shape[1]} features and X has {rows.shape[1]}. "
             "Give one row per query, with the features of X."
         )
-    sites = Sites(rows, ordered=index == "lsh")
+    sites = Sites(rows, ordered=False)
     result = np.empty((len(asked), k)), np.empty((len(asked), k), np.intp)
     search = NeighbourSearch(sites.points, metric, index, seed)
     if sites.points is rows:

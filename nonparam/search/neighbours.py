@@ -1,6 +1,7 @@
 """The first primitive: find each query's neighbours, ties included."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -8,14 +9,15 @@ import numpy as np
 from nonparam.checks import INDEXES, METRICS, InputError, check_choice
 from nonparam.search.candidates import CROWDED, Neighbourhoods
 from nonparam.search.choice import tree_is_faster
-from nonparam.search.distances import EUCLIDEAN
 from nonparam.search.kdtree import KDTree
 from nonparam.search.lsh import HashTables
+from nonparam.search.products import COARSE, FINE
 from nonparam.search.scan import Scan
-from nonparam.search.sieve import Sieve
+from nonparam.search.sieve import Sieve, scans
 from nonparam.threads import in_blocks
 
 _LIST_PLACES = 2**21  # per thread, in all the lists of a batch
+_CALL_IN_QUERIES = 24  # a scan for one query reads all the rows, and costs as much as this many
 
 Consumer = Callable[[np.ndarray, Neighbourhoods], object]
 
@@ -59,9 +61,14 @@ class NeighbourSearch:
         `places` says which queries a batch holds. Each neighbourhood has the k nearest points (all,
         if there are fewer) and every point that ties with the k-th.
         """
-        if len(queries):
-            k = min(int(k), len(self.points))
-            self._visit(self._index_for(queries, k), queries, k, consume)
+        if len(queries) == 0:
+            return
+        k = min(int(k), len(self.points))
+        indexes, room, places = self._indexes(queries, k), 4 * k + 512, None
+        index = next(indexes)
+        while places is None or len(places):
+            places = _one_round(index, queries, places, k, room, consume)
+            index, room = next(indexes, index) if len(places) else index, 4 * room
 
     def closest(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The distances and numbers of the k nearest points, each of shape (queries, k)."""
@@ -81,44 +88,42 @@ class NeighbourSearch:
             self._built[name] = {
                 "kdtree": lambda: KDTree(self.points, self.metric),
                 "scan": lambda: Scan(self.points, self.metric),
-                "sieve": lambda: Sieve(self.points),
+                "coarse sieve": lambda: Sieve(self.points, COARSE),
+                "fine sieve": lambda: Sieve(self.points, FINE),
                 "lsh": lambda: HashTables(self.points, self.metric, self.seed),
             }[name]()
         return self._built[name]
 
-    def _index_for(self, queries: np.ndarray, k: int) -> Index:
+    def _indexes(self, queries: np.ndarray, k: int) -> Iterator[Index]:
+        """The index for each round. The last one serves all later rounds."""
         if self.index == "lsh":
-            return self.built("lsh").tuned(k, self._exact_distances)
-        return self._exact_index(queries, k)
+            yield self.built("lsh").tuned(k, self.exactly_closest)
+            return
+        # Calls add up, so that queries that come one at a time earn a tree in the end.
+        self._asked += max(len(queries), _CALL_IN_QUERIES)
+        if self.index == "auto" and self._asked > self._review_at:
+            self._review_at, tree = 4 * self._asked, partial(self.built, "kdtree")
+            job = self.points, self.metric, queries, self._asked, k
+            self._use_tree = tree_is_faster(*job, tree, "kdtree" in self._built)
+        yield from map(
+            self.built, ["kdtree"] if self._use_tree else scans(self.metric, queries.shape[1])
+        )
 
-    def _exact_index(self, queries: np.ndarray, k: int) -> Index:
-        # Queries add up: those that come one at a time earn a tree in the end.
-        self._asked += len(queries)
-        if self.index in ("auto", "lsh") and self._asked > self._review_at:
-            self._review_at = 4 * self._asked
-            self._use_tree = tree_is_faster(
-                self.points, self.metric, queries, self._asked, k, "kdtree" in self._built
-            )
-        if self._use_tree:
-            return self.built("kdtree")
-        return self.built("sieve" if self.metric == EUCLIDEAN else "scan")
-
-    def _exact_distances(self, queries: np.ndarray, k: int) -> np.ndarray:
-        return NeighbourSearch(self.points, METRICS[self.metric]).closest(queries, k)[0]
-
-    def _visit(self, index: Index, queries: np.ndarray, k: int, consume: Consumer) -> None:
-        places, room = index.arrange(queries), 4 * k + (64 if isinstance(index, KDTree) else 512)
-        while len(places):
-            places = _one_round(index, queries, places, k, room, consume)
-            room *= 8
-            if isinstance(index, Sieve) and len(places):
-                index = self.built("scan")
+    def exactly_closest(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """As `closest`, by an exact index that is not kept."""
+        return NeighbourSearch(self.points, METRICS[self.metric]).closest(queries, k)
 
 
 def _one_round(
-    index: Index, queries: np.ndarray, places: np.ndarray, k: int, room: int, consume: Consumer
+    index: Index,
+    queries: np.ndarray,
+    places: np.ndarray | None,
+    k: int,
+    room: int,
+    consume: Consumer,
 ) -> np.ndarray:
-    """Search the queries at `places`, and return the places of those that need more room."""
+    """Search the queries at `places` (or all), and return the places of those that need more room."""
+    places = index.arrange(queries) if places is None else places
     crowded = [places[:0]]
 
     def search(start: int, stop: int) -> None:

@@ -7,7 +7,8 @@ here have no branch that depends on a key.
 import numpy as np
 
 from nonparam.search.compiled import compiled, inlined
-from nonparam.search.lanes import WIDTH, count_below, filled, load, on_stack, store
+from nonparam.search.intrinsics import filled, load, on_stack, store
+from nonparam.search.lanes import WIDTH, count_below
 
 _FEW = 64  # up to here, comparing all pairs in lanes beats partitioning
 

@@ -18,12 +18,15 @@ from nonparam.search.distances import in_block_form, to_block
 from nonparam.search.lanes import WIDTH
 
 
-def scattered(count: int) -> np.ndarray:
-    """`range(count)` in golden-ratio steps. In sorted data each row would beat the one before."""
+def scattered(count: int, first: int | None = None) -> np.ndarray:
+    """`range(count)` in golden-ratio steps, or the `first` few of them.
+
+    Scanned in their own order, each row of sorted data would beat the one before.
+    """
     step = int(count * 0.618) + 1
     while math.gcd(step, count) > 1:
         step += 1
-    return (np.arange(count) * step % count).astype(np.int32)
+    return (np.arange(first or count) * step % count).astype(np.int32)
 
 
 @compiled

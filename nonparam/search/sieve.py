@@ -1,21 +1,23 @@
-"""The Euclidean linear scan: float32 rules rows out, and float64 measures the few that are left.
+"""The Euclidean linear scan: rough products rule rows out, and float64 measures the few left.
 
-Why no neighbour is lost. Let x and q be a centred row and query, S = |x|² + |q|² and u = 2⁻²⁴.
-The sieve computes s = (1 - m)|x|² - 2 q·x in float32. Since 2|q||x| ≤ S, its error is at most
+Why no neighbour is lost. Let x and q be a centred row and query, S = |x|² + |q|², and u = 2⁻²⁴.
+Each is scaled to length L and rounded to whole numbers, which moves it by at most ε = √d/2L of its
+length. The sieve computes s = (1 - m)|x|² - 2 q·x from these. Since 2|q||x| ≤ S, its error is at
+most
 
-    2u·S          from rounding x and q,
-    u·S           from rounding the norm,
-    2(d + 1)u·S   from d products and sums, whose terms add up to at most 2S in size.
+    (2ε + ε²)·S   from that rounding,
+    (d + 1)u·S    from adding d products in float32 (16-bit products add up exactly),
+    16u·S         from the units, the norm, the last steps and the bound, in float32, and from all
+                  float64 rounding.
 
-With t = (2d + 16)u, the margin m = t / (1 - t) covers these (2d + 5)u·S, their higher orders,
-the rounding of the bound to float32 (at most 2u·S near s), and all float64 rounding. So
+With t the sum of these factors, the margin m = t/(1 - t) covers their products too. So
 
     s + (1 - m)|q|²  ≤  |x - q|²  ≤  s + 2m|x|² + (1 + m)|q|².
 
 Take any k rows. A row whose left side passes the largest of their right sides is farther than all
 k. So the bound on s is max(s + 2m|x|²) + 2m|q|² over the k best so far, plus `_UNDERFLOW` for
 terms too small for float32. Where the margin lets too many rows through, or a number is too large
-for float32, the plain scan answers instead.
+for float32, the query goes on to a finer sieve or to the plain scan.
 """
 
 import numpy as np
@@ -29,15 +31,27 @@ from nonparam.search.candidates import (
     measure,
     next_cut,
 )
-from nonparam.search.compiled import compiled
+from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN
-from nonparam.search.lanes import NARROW_WIDTH, REGISTER_ROWS, aligned, at_most, load
+from nonparam.search.intrinsics import load
+from nonparam.search.lanes import AVX2, NARROW_WIDTH, REGISTER_ROWS, aligned, at_most
 from nonparam.search.ordering import partition, settle
-from nonparam.search.products import frame_of, in_float32, products
+from nonparam.search.products import FINE, Precision, dots, frame_of, rounded, scaled
 from nonparam.search.scan import open_lists, scattered
 
-_UNDERFLOW = 2.0**-100
+_UNDERFLOW = 2.0**-90
 _TOO_LARGE = 1e36  # for a squared norm
+
+
+def scans(metric: int, features: int) -> list[str]:
+    """The linear scans that can serve, quickest first.
+
+    With few features neighbours lie closer than a margin, and with very many the margin is wide.
+    """
+    sifts = metric == EUCLIDEAN and 3 < features < 2**20
+    return (
+        ["coarse sieve"] * (sifts and AVX2 and features >= 12) + ["fine sieve"] * sifts + ["scan"]
+    )
 
 
 @compiled
@@ -52,28 +66,38 @@ def _cut(
     return partition(keys, ids, start + k, end, bound), bound
 
 
+@inlined
+def _still_searching(stops: np.ndarray, group: int) -> bool:
+    searching = False
+    for r in range(REGISTER_ROWS):
+        searching |= stops[np.uintp(group * REGISTER_ROWS + r)] != CROWDED
+    return searching
+
+
 @compiled
 def _sift(
-    panels: np.ndarray, norms: np.ndarray, margins: np.ndarray, groups: np.ndarray,
-    query_margins: np.ndarray, k: int, bounds: np.ndarray, limits: np.ndarray,
+    panels: np.ndarray, units: np.ndarray, norms: np.ndarray, margins: np.ndarray,
+    groups: np.ndarray, query_units: np.ndarray, query_margins: np.ndarray, k: int,
+    bounds: np.ndarray, limits: np.ndarray,
     starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray,
 ) -> None:  # fmt: skip
     """All groups of queries pass over one tile of panels while it sits in the cache."""
     room, tile = len(keys) // len(starts), 1 + 1024 // panels.shape[1]
     for first in range(0, len(panels), tile):
         for group in range(len(groups)):
-            for panel in range(first, min(first + tile, len(panels))):
-                row = panel * NARROW_WIDTH
-                scores, hits = products(load(norms, row), panels, panel, groups, group), 0
+            last = min(first + tile, len(panels)) if _still_searching(stops, group) else first
+            for panel in range(first, last):
+                row, products, hits = panel * NARROW_WIDTH, dots(panels, panel, groups, group), 0
+                unit, norm = load(units, row), load(norms, row)
                 for r in range(REGISTER_ROWS):
-                    hits |= at_most(scores[r], bounds[np.uintp(group * REGISTER_ROWS + r)])
+                    q = np.uintp(group * REGISTER_ROWS + r)
+                    hits |= at_most(scaled(products[r], unit, query_units[q], norm), bounds[q])
                 if hits == 0:
                     continue
                 for r in range(REGISTER_ROWS):
                     q = np.uintp(group * REGISTER_ROWS + r)
-                    end = append_within(
-                        scores[r], bounds[q], row, len(margins), keys, ids, stops[q]
-                    )
+                    scores = scaled(products[r], unit, query_units[q], norm)
+                    end = append_within(scores, bounds[q], row, len(margins), keys, ids, stops[q])
                     if end - starts[q] >= limits[q]:
                         end, bounds[q] = _cut(
                             keys, ids, starts[q], end, k, margins, query_margins[q]
@@ -100,13 +124,15 @@ def _confirm(
 
 
 class Sieve:
-    def __init__(self, points: np.ndarray) -> None:
-        self.points, self.order = points, scattered(len(points))
-        self.centre, self.scale = frame_of(points)
-        self.panels, norms = in_float32(points, self.order, self.centre, self.scale, NARROW_WIDTH)
-        rounding = (2 * points.shape[1] + 16) * 2.0**-24
-        self.margin = rounding / (1 - rounding)
-        self.usable = rounding < 0.5 and norms.max() < _TOO_LARGE
+    def __init__(self, points: np.ndarray, precision: Precision) -> None:
+        self.points, self.order, self.precision = points, scattered(len(points)), precision
+        self.frame, features = frame_of(points), points.shape[1]
+        self.panels, self.units, norms = rounded(
+            points, self.order, self.frame, precision, NARROW_WIDTH
+        )
+        moved = features**0.5 / (2 * precision.length)
+        error = 2 * moved + moved**2 + (16 + (features + 1) * (precision is FINE)) * 2.0**-24
+        self.margin, self.usable = error / (1 - error), norms.max() < _TOO_LARGE
         self.norms = aligned(norms.shape, np.float32)
         self.norms[:] = np.minimum(norms, _TOO_LARGE) * (1 - self.margin)
         self.margins = 2 * self.margin * norms[: len(points)]
@@ -115,19 +141,19 @@ class Sieve:
         return np.arange(len(queries), dtype=np.int32)
 
     def batch(self, k: int) -> int:
-        return 48 * int(np.clip(2**22 // self.panels.size, 2, 16))
+        return 48 * min(max(2**21 // self.panels.size, 3), 16)
 
     def search(self, queries: np.ndarray, k: int, room: int) -> Neighbourhoods:
-        count = len(queries)
-        groups, norms = in_float32(
-            queries, self.arrange(queries), self.centre, -2 * self.scale, REGISTER_ROWS
-        )
-        margins = 2 * self.margin * norms / 4 + _UNDERFLOW
-        bounds, limits, found = open_lists(len(norms), k, room)
+        count, order = len(queries), self.arrange(queries)
+        groups, units, norms = rounded(queries, order, self.frame, self.precision, REGISTER_ROWS)
         left_out = ~(norms < _TOO_LARGE) | (not self.usable)
         left_out[count:] = True
-        bounds[left_out], found.stops[left_out] = np.nan, CROWDED
-        bounds = bounds.astype(np.float32)
-        _sift(self.panels, self.norms, self.margins, groups, margins, k, bounds, limits, *found)
+        bounds, limits, found = open_lists(len(norms), k, room)
+        bounds[left_out], found.stops[left_out], units[left_out] = np.nan, CROWDED, 0
+        margins = 2 * self.margin * norms + _UNDERFLOW
+        _sift(
+            *(self.panels, self.units, self.norms, self.margins, groups, -2 * units, margins, k),
+            *(bounds.astype(np.float32), limits, *found),
+        )
         _confirm(self.points, self.order, self.margins, queries, margins, k, *found)
         return found._replace(starts=found.starts[:count], stops=found.stops[:count])

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from nonparam.search.compiled import compiled
-from nonparam.threads import in_blocks
+from nonparam.threads import in_blocks, thread_count
 
 
 @compiled
@@ -84,9 +84,9 @@ class Sites:
         self.rows, self.n_rows = rows, len(rows)
         keys = _keys(rows)
         if rows.shape[1] == 1:  # sorting values is several times faster than sorting places
-            values, self.counts = _runs(np.sort(keys))
+            values, self.counts = _runs(_sorted(keys))
             self.points = values[:, None]
-        elif not ordered and len(_runs(np.sort(keys))[0]) == len(rows):
+        elif not ordered and len(_runs(_sorted(keys))[0]) == len(rows):
             self.points, self.counts = rows, np.ones(len(rows), np.intp)
             self.of_row = np.arange(len(rows))
         else:
@@ -117,6 +117,16 @@ class Sites:
         """The sum of the rows' values at each site, added in order of size."""
         order = np.argsort(values) if len(self) < self.n_rows else slice(None)
         return np.bincount(self.of_row[order], values[order], len(self))
+
+
+def _sorted(values: np.ndarray) -> np.ndarray:
+    """A sorted copy. Many values are split at the median, and the halves sorted side by side."""
+    if len(values) < 2**17 or thread_count() == 1:
+        return np.sort(values)
+    half = (len(values) + 1) // 2
+    result = np.partition(values, half)
+    in_blocks(lambda start, stop: result[start:stop].sort(), len(result), half)
+    return result
 
 
 def _runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -143,7 +143,7 @@ def test_proper_densities_integrate_to_one_and_know_their_square(density, n, d, 
 
 
 @pytest.mark.parametrize("learner", [npm.KNNDensity, npm.AdaptiveKernelDensity])
-@pytest.mark.parametrize(("d", "reach", "cells"), [(1, 400, 100_000), (2, 25, 500)])
+@pytest.mark.parametrize(("d", "reach", "cells"), [(1, 400, 100_000), (2, 20, 900)])
 def test_quadrature_gives_the_square_of_a_knn_density(learner, d, reach, cells):
     density = learner(10).fit(untied(80, d).X)
     assert density.squared_integral([10])[0] == pytest.approx(
@@ -211,7 +211,8 @@ def test_ecdf_agrees_with_scipy_and_counts_in_several_dimensions():
 
 
 def test_recall_is_measured_against_the_exact_search():
-    X, y, _, Q, _ = untied(4_000, 30)
-    found, true = npm.nearest(X, Q, 5, index="lsh")[0], naive.nearest(X, Q, 5)[0]
-    recall = npm.KNNClassifier(index="lsh").fit(X, y).recall(Q, [5])[0]
-    assert recall == (found <= true[:, -1:]).mean() < 1
+    X, _, _, Q, _ = untied(4_000, 30)
+    learner = npm.KNNClassifier(index="lsh").fit(X, np.arange(len(X)))  # the votes name the rows
+    found = [np.flatnonzero(shares > 0.1) for shares in learner.predict_proba(Q)]
+    shared = [np.isin(*pair) for pair in zip(found, naive.nearest(X, Q, 5)[1], strict=True)]
+    assert learner.recall(Q, [5])[0] == np.mean(shared) < 1

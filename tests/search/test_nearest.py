@@ -8,6 +8,8 @@ from shapes import SHAPES, table
 from nonparam import nearest, use_threads
 from nonparam.checks import METRICS
 from nonparam.search.ordering import settle
+from nonparam.search.products import COARSE, FINE, rounded
+from nonparam.search.sieve import Sieve
 
 EXACT = ("auto", "brute", "kdtree")
 
@@ -41,8 +43,26 @@ def test_thousands_of_distinct_rows_at_one_distance(index):
     assert_array_equal(nearest(X, Q, 3, index=index), naive.nearest(X, Q, 3))
 
 
-@pytest.mark.parametrize("d", [4, 64])
-def test_the_sieve_separates_distances_that_float32_cannot(d):
+@pytest.mark.parametrize("precision", [COARSE, FINE], ids=["coarse", "fine"])
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("d", [5, 33, 300])
+def test_the_sieves_margin_covers_its_rounding(precision, shape, d):
+    X, _, _, Q, _ = table(shape, 64, d)
+    sieve = Sieve(X, precision)
+    asked = rounded(Q, np.arange(len(Q), dtype=np.int32), sieve.frame, precision, 1)
+
+    def numbers(words):
+        return words.swapaxes(1, 2).reshape(-1, words.shape[1]).copy().view(precision.number) * 1.0
+
+    rough = (numbers(asked.words) @ numbers(sieve.panels).T) * asked.units[:, None] * sieve.units
+    centre, scale = sieve.frame
+    rows, queries = (X[sieve.order] - centre) * scale, (Q - centre) * scale
+    sizes = (queries**2).sum(axis=1)[:, None] + (rows**2).sum(axis=1)
+    assert (2 * np.abs(rough - queries @ rows.T) <= sieve.margin * sizes).all()
+
+
+@pytest.mark.parametrize("d", [4, 65])
+def test_the_sieve_separates_distances_that_rounding_cannot(d):
     random = np.random.default_rng(d)
     X = random.normal(size=(3_000, d))
     X[:60] *= 0.01 * (1 + 1e-9 * random.random((60, 1))) / np.linalg.norm(X[:60], axis=1)[:, None]
@@ -88,7 +108,7 @@ def test_lsh_is_seeded_measures_truly_and_finds_most_neighbours(metric, k):
     )
     assert (distances <= nearest(X, Q, k, metric)[0][:, -1:]).mean() >= 0.9
     with use_threads(1):
-        assert_array_equal(nearest(X[::-1], Q, k, metric, "lsh")[0], distances)
+        assert_array_equal(nearest(X, Q, k, metric, "lsh"), (distances, indices))
 
 
 def test_lsh_returns_every_row_when_asked_to():
