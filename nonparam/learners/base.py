@@ -99,9 +99,7 @@ class Learner(BaseEstimator):
 
     def _choose(self, rule: str, rows: np.ndarray, targets: Any, groups: Any) -> float:
         """The k or h with the least loss on rows that are left out."""
-        # A kernel sum in several dimensions reads most rows for every row that is scored.
-        most = 2_000 if self.axis == "h" and rows.shape[1] > 1 else 10_000
-        scored = tuning.scored_rows(rows, targets, most)
+        scored = tuning.scored_rows(rows, targets, self._most_scored())
         folds = tuning.group_folds(groups)
 
         def answers(values: np.ndarray) -> np.ndarray:
@@ -130,6 +128,10 @@ class Learner(BaseEstimator):
     def _losses(self, rule: str, values: np.ndarray, answers: np.ndarray, truth: Any) -> np.ndarray:
         """The loss of each value, from the answers for left-out rows and their targets (or rows)."""
         raise NotImplementedError
+
+    def _most_scored(self) -> int:
+        """How many left-out rows `auto` scores on large data."""
+        return 10_000
 
     def _tuning_space(self, rows: np.ndarray) -> np.ndarray:
         """The training rows in the units of h."""

@@ -7,6 +7,7 @@ import numpy as np
 from nonparam.learners.base import Sweep
 from nonparam.learners.density import BandwidthDensity, log_mean
 from nonparam.learners.kernel_learner import KernelLearner
+from nonparam.learners.quadrature import LATTICE_STEP, lattice_near
 from nonparam.learners.whitening import Whitening, check_covariance
 from nonparam.search.kernel_sums import KernelSums
 from nonparam.search.kernels import SHAPES, log_volume, overlap
@@ -55,8 +56,30 @@ class KernelDensity(BandwidthDensity, KernelLearner):
         return self.n_features_in_ * np.log(values) + self._whiten.log_volume
 
     def _log_squared_integral(self, values: np.ndarray, sample: np.ndarray | None) -> np.ndarray:
-        points = self._sites.points if sample is None else self._whiten(sample)
-        weights = self._sites.counts if sample is None else None
+        if sample is not None:
+            logs = self._log_mean_overlap(values, self._whiten(sample), None)
+        else:
+            logs = np.array([self._log_on_lattice(h) for h in values.tolist()])
+            if (rest := np.isnan(logs)).any():
+                logs[rest] = self._log_mean_overlap(
+                    values[rest], self._sites.points, self._sites.counts
+                )
+        return logs - np.log(self.n_rows_) - self._log_size(values)
+
+    def _log_on_lattice(self, h: float) -> float:
+        """As `_log_mean_overlap`, but in linear time, where rows outnumber a lattice. Else NaN."""
+        sites, d = self._sites, self.n_features_in_
+        nodes = lattice_near(sites.points, h, 2 * len(sites)) if self.kernel == "gaussian" else None
+        if nodes is None:
+            return np.nan
+        logs = self._sums.log_at(nodes, np.array([h]), SHAPES[self.kernel])[:, 0]
+        total = log_mean(2 * (logs - log_volume(self.kernel, d))) + np.log(
+            len(nodes) / sites.n_rows
+        )
+        return float(total + d * np.log(LATTICE_STEP))
+
+    def _log_mean_overlap(self, values: np.ndarray, points: np.ndarray, weights: Any) -> np.ndarray:
+        """The closed form: the mean over the points of their kernel's overlap with all rows'."""
         terms = overlap(self.kernel, self.n_features_in_)
         logs = np.empty((len(terms), len(values)))
         step = 1 + 2**21 // len(points)
@@ -67,7 +90,7 @@ class KernelDensity(BandwidthDensity, KernelLearner):
         shares = sum(
             term.sign * np.exp(row - logs[0]) for row, term in zip(logs, terms, strict=True)
         )
-        return logs[0] + np.log(shares) - np.log(self.n_rows_) - self._log_size(values)
+        return logs[0] + np.log(shares)
 
 
 class NaiveDensity(KernelDensity):

@@ -19,6 +19,10 @@ class KernelLearner(Learner):
         super().check(n_rows, n_features)
         check_choice("kernel", self.kernel, KERNELS, self.name)
 
+    def _most_scored(self) -> int:
+        # In several dimensions a sum reads most rows for every row that is scored.
+        return 2_000 if self.n_features_in_ > 1 else super()._most_scored()
+
     def _h_range(self, spacing: float, diameter: float) -> tuple[float, float]:
         low, high = super()._h_range(spacing, diameter)
         return spacing / 2 if SHAPES[self.kernel].compact else low, high

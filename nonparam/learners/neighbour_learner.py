@@ -45,11 +45,18 @@ class Neighbours:
         fill: Callable[..., None],
     ) -> np.ndarray:
         """Shape (ks, queries), from `fill(rising ks, table (queries, ks), places, *found)`."""
+
+        def part(rising: np.ndarray, k: int) -> np.ndarray:
+            values = np.empty((len(queries), len(rising)), dtype)
+            # Only sums of real numbers depend on the order of their terms.
+            self.search.visit(
+                queries, k, lambda at, found: fill(rising, values, at, *found), dtype is np.float64
+            )
+            return values.T
+
         result = np.empty((len(ks), len(queries)), dtype)
         for columns, k in self.searches(ks, extra):
-            rising, part = ks[columns], np.empty((len(queries), len(columns)), dtype)
-            self.search.visit(queries, k, lambda at, found: fill(rising, part, at, *found))  # noqa: B023
-            result[columns] = part.T
+            result[columns] = part(ks[columns], k)
         return result
 
 

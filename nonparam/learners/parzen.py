@@ -12,6 +12,7 @@ from nonparam.learners.votes import Voter, favour, tie_ranks
 from nonparam.search.kernel_sums import KernelSums
 from nonparam.search.kernels import SHAPES, log_volume
 from nonparam.search.sites import Sites
+from nonparam.threads import in_blocks
 
 _TIE = 1 - 1e-13  # mirror images add their terms in another order, and differ by rounding
 
@@ -85,15 +86,20 @@ class ParzenClassifier(Classifier, KernelLearner):
         classes = self._classes
         scores = np.zeros((len(self.classes_), len(values), len(queries)))
         gaps = np.full((len(self.classes_), len(queries)), np.inf)
-        for c, sums in classes.sums.items():
+
+        def add(c: int) -> None:
             sites = np.full(len(queries), -1)
             if own is not None:
                 mine = classes.codes[own] == c
                 sites[mine] = classes.sites[c].find(queries[mine])
-            found, _ = self._sums_without_row(sums, queries, values, sites)
+            found, _ = self._sums_without_row(classes.sums[c], queries, values, sites)
             scores[c], gaps[c] = found.moments[:, :, 0].T, found.gaps
             if classes.sites[c].n_rows == 1:
                 gaps[c, sites >= 0] = np.inf
+
+        # Many small classes share the threads among them; each of a few large ones uses them all.
+        present = list(classes.sums)
+        in_blocks(lambda start, stop: [add(c) for c in present[start:stop]], len(present), 16)
         if not SHAPES[self.kernel].compact:  # from each class's own unit to the nearest class's
             nearest, h = gaps.min(axis=0), values[:, None]
             with np.errstate(over="ignore"):

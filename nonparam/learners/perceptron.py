@@ -12,6 +12,7 @@ from nonparam.search.compiled import compiled, inlined
 from nonparam.search.intrinsics import filled, load, store
 from nonparam.search.lanes import WIDTH, aligned, total
 from nonparam.search.rows import as_rows
+from nonparam.threads import in_blocks
 
 _CELLS_PER_CALL = 2**25  # about 30 ms of work, after which Ctrl-C gets its turn
 
@@ -180,12 +181,17 @@ class Perceptron(Classifier):
             rows, targets = rows.take(order, axis=0), targets[order]
         start = np.zeros(rows.shape[1] + 1) if self.weights is None else self.weights
         count = len(self.classes_)
-        fits = [
-            learn(start, rows, targets == c, self.rate, self.epochs, self.pocket)
-            for c in (range(count) if count > 2 else [count - 1])
-        ]
-        self.weights_ = np.array([weights for weights, _ in fits]) if count > 2 else fits[0][0]
-        self.n_iter_ = max(epochs for _, epochs in fits)
+        classes = range(count) if count > 2 else [count - 1]
+        weights, epochs = np.empty((len(classes), rows.shape[1] + 1)), [0] * len(classes)
+
+        def train(first: int, last: int) -> None:
+            for i in range(first, last):
+                weights[i], epochs[i] = learn(
+                    start, rows, targets == classes[i], self.rate, self.epochs, self.pocket
+                )
+
+        in_blocks(train, len(classes), 1 if rows.size > 2**12 else len(classes))
+        self.weights_, self.n_iter_ = weights if count > 2 else weights[0], max(epochs)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -72,6 +72,14 @@ class RunningLine(KernelSmoother):
         super()._store(rows, targets)
         self._varies = (rows != rows[0]).any(axis=0)
 
+    def _most_scored(self) -> int:
+        if self.n_features_in_ == 1:
+            return super()._most_scored()
+        # A line takes about d²/2 sums where a mean takes one.
+        return min(
+            super()._most_scored(), max(400, 10**9 // (self.n_rows_ * len(self._sums.terms)))
+        )
+
     def _rise(self, moments: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         rises, d = np.empty(moments.shape[:2]), offsets.shape[1]
 

@@ -25,7 +25,7 @@ _SAME_ROOT = 1 + 2.0**-50
 
 
 class Neighbourhoods(NamedTuple):
-    """Query i's sites, nearest first and then by number, are `sites[starts[i]:stops[i]]`."""
+    """Query i's sites, nearest first, are `sites[starts[i]:stops[i]]`."""
 
     starts: np.ndarray
     stops: np.ndarray
@@ -105,19 +105,23 @@ def finish(metric: int, keys: np.ndarray, ids: np.ndarray, start: int, end: int,
         for i in range(np.uintp(start), np.uintp(end)):
             keys[i] = np.sqrt(keys[i])
     settle(keys, ids, start, end, start, start + k)
-    end = partition(keys, ids, start + k, end, keys[start + k - 1])
-    # Tied sites go in order of number, so that sums over them do not depend on the index.
-    run = start
-    for i in range(start + 1, end + 1):
-        if i == end or keys[i] != keys[run]:
-            if i - run > 1:
-                distance = keys[run]
-                for j in range(run, i):
-                    keys[j] = ids[j]
-                settle(keys, ids, run, i, run, i)
-                keys[run:i] = distance
-            run = i
-    return end
+    return partition(keys, ids, start + k, end, keys[start + k - 1])
+
+
+@compiled
+def order_ties(starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray) -> None:
+    """Put tied sites in order of number, so that what is made of them does not depend on the index."""
+    for q in range(len(starts)):
+        run = starts[q]
+        for i in range(starts[q] + 1, stops[q] + 1):
+            if i == stops[q] or keys[np.uintp(i)] != keys[np.uintp(i - 1)]:
+                if i - run > 1:
+                    distance = keys[run]
+                    for j in range(run, i):
+                        keys[j] = ids[j]
+                    settle(keys, ids, run, i, run, i)
+                    keys[run:i] = distance
+                run = i
 
 
 @compiled

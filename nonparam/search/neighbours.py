@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from nonparam.checks import INDEXES, METRICS, InputError, check_choice
-from nonparam.search.candidates import CROWDED, Neighbourhoods
+from nonparam.search.candidates import CROWDED, Neighbourhoods, order_ties
 from nonparam.search.choice import tree_is_faster
 from nonparam.search.kdtree import KDTree
 from nonparam.search.lsh import HashTables
@@ -55,19 +55,26 @@ class NeighbourSearch:
         self._review_at = 0
         self._use_tree = index == "kdtree"
 
-    def visit(self, queries: np.ndarray, k: int, consume: Consumer) -> None:
+    def visit(self, queries: np.ndarray, k: int, consume: Consumer, ordered: bool = True) -> None:
         """Call `consume(places, neighbourhoods)` for batch after batch, on several threads.
 
         `places` says which queries a batch holds. Each neighbourhood has the k nearest points (all,
-        if there are fewer) and every point that ties with the k-th.
+        if there are fewer) and every point that ties with the k-th. Tied points come in order of
+        number, unless `ordered` is false.
         """
         if len(queries) == 0:
             return
+
+        def deliver(places: np.ndarray, found: Neighbourhoods) -> None:
+            if ordered:
+                order_ties(*found)
+            consume(places, found)
+
         k = min(int(k), len(self.points))
         indexes, room, places = self._indexes(queries, k), 4 * k + 512, None
         index = next(indexes)
         while places is None or len(places):
-            places = _one_round(index, queries, places, k, room, consume)
+            places = _one_round(index, queries, places, k, room, deliver)
             index, room = next(indexes, index) if len(places) else index, 4 * room
 
     def closest(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

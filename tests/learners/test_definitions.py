@@ -134,3 +134,11 @@ def test_prototypes_get_every_row_right_that_can_be(shape, metric):
     assert set(pruned.support_) < set(learner.support_)
     assert pruned.cost_ == (pruned.predict(X) != y).sum() + 1.5 * pruned.n_stored_
     assert pruned.cost_ < learner.cost_ + 1.5 * learner.n_stored_
+
+
+@pytest.mark.parametrize(("d", "h"), [(1, 0.2), (2, 0.9), (2, 30)])
+def test_the_square_of_a_gaussian_density_on_many_rows(shape, d, h):
+    X, _, _, _, unit = table(shape, 3_000, d)
+    overlaps = npm.KernelDensity(h * unit * 2**0.5).fit(X).score_samples(X)
+    square = npm.KernelDensity(h * unit).fit(X).squared_integral([h * unit])
+    assert square[0] == pytest.approx(np.exp(overlaps).mean(), rel=1e-9, abs=0)

@@ -1,0 +1,1 @@
+"""Speed and coverage measurements. `python -m benchmarks --help` lists the parts."""
