@@ -19,7 +19,7 @@ def choices():
             for d in FEATURES:
                 X, Q = np.split(tables.shaped(shape, n + queries, d), [n])
                 auto, *others = (
-                    best_time(partial(npm.nearest, X, Q, k, index=index), 0.25, 15)[0]
+                    best_time(partial(npm.nearest, X, Q, k, index=index), 0.25, 15, least=2)[0]
                     for index in ("auto", "brute", "kdtree")
                 )
                 row[f"d={d}"] = auto / min(others)

@@ -17,6 +17,9 @@ def close(tolerance):
     return lambda ours, theirs: np.abs(ours - theirs).max() <= tolerance * np.abs(ours).max()
 
 
+SAME = close(1e-9)
+
+
 @dataclass(frozen=True)
 class Race:
     name: str
@@ -24,7 +27,7 @@ class Race:
     data: Callable  # makes the arguments
     ours: Callable
     peers: dict
-    agree: Callable = close(1e-9)
+    agree: Callable = SAME
 
 
 def our_search(X, Q, k, index="auto"):
@@ -91,7 +94,7 @@ def k_sweep(name, target, rivals):
         lambda X, y, folds, ks: our_sweep(npm.KNNClassifier, X, y, ks),
         rivals,
         # At an even k the peers break a tied vote by the label.
-        lambda ours, theirs: close(1e-9)(ours[::2], theirs[::2]),
+        lambda ours, theirs: SAME(ours[::2], theirs[::2]),
     )
 
 

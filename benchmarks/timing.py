@@ -8,10 +8,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 
-def best_time(work, budget=2.0, most=9):
+def best_time(work, budget=2.0, most=9, least=1):
     """The least time over as many runs as fit in the budget, and the last result."""
     times = []
-    while len(times) < most and sum(times) < budget:
+    while len(times) < least or (len(times) < most and sum(times) < budget):
         result, start = None, time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)

@@ -44,7 +44,8 @@ def silverman(sites: Sites) -> float:
 
 @compiled
 def _count_lags(
-    x: np.ndarray, counts: np.ndarray, step: float, nodes: np.ndarray, masses: np.ndarray, lags: np.ndarray
+    x: np.ndarray, counts: np.ndarray, step: float, nodes: np.ndarray,
+    masses: np.ndarray, lags: np.ndarray,
 ) -> None:  # fmt: skip
     """Share each row between two lattice nodes, then count ordered pairs by their lag in steps.
 
@@ -80,7 +81,7 @@ def sheather_jones(sites: Sites) -> float:
     distances = np.arange(len(lags)) * step
 
     def roughness(order: int, width: float) -> float:
-        """∫(f⁽ᵒʳᵈᵉʳ⁾)², by a kernel of that width. The lattice has itself added step²/3 of variance."""
+        """∫(f⁽ᵒʳᵈᵉʳ⁾)², by a kernel of that width, less the variance that the lattice added."""
         width = math.sqrt(max(width**2 - step**2 / 3, step**2))
         u = distances / width
         pairs = (lags * HermiteE.basis(2 * order)(u) * np.exp(-(u**2) / 2)).sum()

@@ -24,7 +24,7 @@ _CELLS = 2**23  # numbers held at a time per sweep, beside the answers themselve
 
 
 class Sweep(NamedTuple):
-    """`answers` is (values, rows). `n_empty` counts, for each value, the rows with an empty window."""
+    """`answers` is (values, rows). `n_empty` counts each value's rows with an empty window."""
 
     answers: np.ndarray
     n_empty: np.ndarray | None = None
@@ -126,7 +126,7 @@ class Learner(BaseEstimator):
         return tuning.best_h(losses, *self._h_range(*span), smooth=self.task != "classifier")
 
     def _losses(self, rule: str, values: np.ndarray, answers: np.ndarray, truth: Any) -> np.ndarray:
-        """The loss of each value, from the answers for left-out rows and their targets (or rows)."""
+        """Each value's loss, from the answers for left-out rows and their targets (or rows)."""
         raise NotImplementedError
 
     def _most_scored(self) -> int:

@@ -1,5 +1,6 @@
-"""What the histogram and the regressogram share: a grid of bins, of which only occupied ones exist."""
+"""What the histogram and the regressogram share: bins, of which only occupied ones exist."""
 
+import math
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any
@@ -31,7 +32,7 @@ class BinnedLearner(Learner):
         super().check(n_rows, n_features)
         parts = np.ravel(np.array(self.origin, object))
         if len(parts) not in (1, n_features) or not all(
-            isinstance(p, Real) and np.isfinite(p) for p in parts
+            isinstance(p, Real) and math.isfinite(p) for p in parts
         ):
             raise InputError(
                 f"origin={self.origin} for {self.name} is not allowed. "
@@ -43,7 +44,8 @@ class BinnedLearner(Learner):
         self._sites, self._columns = sites, (sites.counts.astype(np.float64), *columns)
         self._origin = np.asarray(self.origin, np.float64).ravel()
         extent = max(sites.points.max(), -sites.points.min()) + np.abs(self._origin).max()
-        self._least_h, self._last = float(extent) / _MOST_BINS, {}
+        self._least_h = float(extent) / _MOST_BINS
+        self._last: dict[float, tuple[Sites, np.ndarray]] = {}
 
     def _bins(self, h: float) -> tuple[Sites, np.ndarray]:
         """The occupied bins and their totals (columns, bins + 1), the last being an empty bin's."""

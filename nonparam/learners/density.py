@@ -14,7 +14,7 @@ from nonparam.search.sites import Sites
 
 
 def log_mean(logs: np.ndarray, weights: Any = None) -> np.ndarray:
-    """log(mean(exp(logs))) along the last axis. In many dimensions densities themselves overflow."""
+    """log(mean(exp(logs))) along the last axis. In many dimensions densities would overflow."""
     top = np.maximum(logs.max(axis=-1, keepdims=True), -1e300)
     terms = np.exp(np.ascontiguousarray(logs - top))
     with np.errstate(divide="ignore"):

@@ -146,7 +146,7 @@ class LocalOutlierFactor(OutlierMixin, NeighbourLearner):
         return 1
 
     def _trained(self, ks: np.ndarray) -> Iterator[tuple[int, int, _Local]]:
-        """For each k: its place in `ks`, the k of the search that serves it, and the sites' values."""
+        """For each k: its place in `ks`, the k of its search, and the sites' values."""
         if ks.tolist() == [self.k_]:
             yield 0, self.k_ + 1, self._fitted
             return

@@ -47,14 +47,14 @@ class Neighbours:
         """Shape (ks, queries), from `fill(rising ks, table (queries, ks), places, *found)`."""
 
         def part(rising: np.ndarray, k: int) -> np.ndarray:
-            values = np.empty((len(queries), len(rising)), dtype)
+            values: np.ndarray = np.empty((len(queries), len(rising)), dtype)
             # Only sums of real numbers depend on the order of their terms.
             self.search.visit(
                 queries, k, lambda at, found: fill(rising, values, at, *found), dtype is np.float64
             )
             return values.T
 
-        result = np.empty((len(ks), len(queries)), dtype)
+        result: np.ndarray = np.empty((len(ks), len(queries)), dtype)
         for columns, k in self.searches(ks, extra):
             result[columns] = part(ks[columns], k)
         return result

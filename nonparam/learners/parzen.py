@@ -71,7 +71,7 @@ class ParzenClassifier(Classifier, KernelLearner):
 
     def _sweep(self, queries: np.ndarray, values: np.ndarray, own: np.ndarray | None) -> Sweep:
         scores, gaps = self._scores(queries, values, own)
-        winners, empty = self._winners(scores, gaps), ~scores.any(axis=0)
+        winners, empty = self._winners(scores, gaps), scores.max(axis=0) <= 0
         lost = np.flatnonzero(empty.any(axis=0))
         if len(lost):
             left_out = None if own is None else own[lost]
@@ -82,24 +82,25 @@ class ParzenClassifier(Classifier, KernelLearner):
     def _scores(
         self, queries: np.ndarray, values: np.ndarray, own: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Kernel sums (classes, values, queries), and the distance to each class (classes, queries)."""
+        """Kernel sums (classes, values, queries) and distances to the nearest member."""
         classes = self._classes
         scores = np.zeros((len(self.classes_), len(values), len(queries)))
         gaps = np.full((len(self.classes_), len(queries)), np.inf)
+        present = list(classes.sums)
 
-        def add(c: int) -> None:
-            sites = np.full(len(queries), -1)
-            if own is not None:
-                mine = classes.codes[own] == c
-                sites[mine] = classes.sites[c].find(queries[mine])
-            found, _ = self._sums_without_row(classes.sums[c], queries, values, sites)
-            scores[c], gaps[c] = found.moments[:, :, 0].T, found.gaps
-            if classes.sites[c].n_rows == 1:
-                gaps[c, sites >= 0] = np.inf
+        def add(start: int, stop: int) -> None:
+            for c in present[start:stop]:
+                sites = np.full(len(queries), -1)
+                if own is not None:
+                    mine = classes.codes[own] == c
+                    sites[mine] = classes.sites[c].find(queries[mine])
+                found, _ = self._sums_without_row(classes.sums[c], queries, values, sites)
+                scores[c], gaps[c] = found.moments[:, :, 0].T, found.gaps
+                if classes.sites[c].n_rows == 1:  # with its one row left out, the class is gone
+                    gaps[c, sites >= 0] = np.inf
 
         # Many small classes share the threads among them; each of a few large ones uses them all.
-        present = list(classes.sums)
-        in_blocks(lambda start, stop: [add(c) for c in present[start:stop]], len(present), 16)
+        in_blocks(add, len(present), 16)
         if not SHAPES[self.kernel].compact:  # from each class's own unit to the nearest class's
             nearest, h = gaps.min(axis=0), values[:, None]
             with np.errstate(over="ignore"):

@@ -31,7 +31,7 @@ def _activation(weights: np.ndarray, row: np.ndarray) -> float:
 
 @inlined
 def _step(weights: np.ndarray, row: np.ndarray, step: float) -> None:
-    """w += step·(x, 1), written in the pieces in which it is next read, or the reads would stall."""
+    """w += step·(x, 1), written in the pieces in which it is next read, or reads would stall."""
     whole = len(row) - len(row) % WIDTH
     for j in range(0, whole, WIDTH):
         store(weights, j, load(weights, j) + load(row, j) * step)
@@ -135,11 +135,11 @@ class Perceptron(Classifier):
 
     It starts from `weights` (zeros by default) and runs at most `epochs` passes. `shuffle` draws
     one order of the rows for each fit, from `random_state`. `pocket` keeps the best weights seen.
-    `weights_` is (d + 1,) or, one class against the rest, (classes, d + 1). `n_iter_` is the number
-    of epochs run.
+    `weights_` is (d + 1,) or, one class against the rest, (classes, d + 1). `n_iter_` is
+    the number of epochs run.
 
-    >>> Perceptron().fit([[10], [11], [12], [13]], [0, 0, 1, 1]).weights_.shape
-    (2,)
+    >>> Perceptron().fit([[0], [1], [3], [4]], [0, 0, 1, 1]).predict([[0.5], [5]])
+    array([0, 1])
     """
 
     name = "perceptron"

@@ -25,7 +25,7 @@ def _edges(column: np.ndarray, cells: int, tail_cells: int, diameter: float) -> 
 
 
 def grid_around(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The midpoints (cells, d) and log volumes of cells that are small where the points are dense."""
+    """The midpoints (cells, d) and log volumes of cells that are small where points are dense."""
     d, diameter = points.shape[1], max(float(np.ptp(column)) for column in points.T) or 1.0
     edges = [np.unique(_edges(column, _CELLS[d], _TAIL_CELLS[d], diameter)) for column in points.T]
     middles = np.meshgrid(*((edge[1:] + edge[:-1]) / 2 for edge in edges))

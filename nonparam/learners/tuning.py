@@ -17,7 +17,7 @@ _SPACING_ROWS = 4_096
 
 
 def scored_rows(rows: np.ndarray, targets: np.ndarray | None, most: int) -> np.ndarray:
-    """All rows, or one from each of `most` equal stretches of an order that follows their values."""
+    """All rows, or one from each of `most` equal stretches of the rows in order of value."""
     order = value_order(rows, targets)
     if len(order) <= most:
         return order
@@ -61,7 +61,7 @@ def best_k(losses: Losses, grid: np.ndarray) -> int:
 
 
 def best_h(losses: Losses, low: float, high: float, smooth: bool) -> float:
-    """A log grid, finer grids around its best, and for a smooth loss a parabola through the last."""
+    """A log grid, finer grids around its best, and for a smooth loss a last parabola."""
     span = math.log(high / low)
     logs = np.linspace(0, span, int(np.clip(round(span / math.log(2)), 12, 24)))
     found, step = losses(low * np.exp(logs)), logs[1]

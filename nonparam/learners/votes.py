@@ -16,7 +16,7 @@ _FAVOUR = 4e-13
 def _winner(
     tally: np.ndarray, nearest: np.ndarray, leader: int, in_shell: int, rows: int, left: int
 ) -> int:
-    """The winner when a shell of `rows` equally far rows shares `left` votes. Whole numbers only."""
+    """The winner when a shell of `rows` equally far rows shares `left` votes."""
     votes, shell, present, rank = tally[0], tally[1], tally[2], tally[3]
     most = votes[leader] * rows + shell[leader] * left
     for c in present[:in_shell]:

@@ -66,7 +66,7 @@ class Whitening:
             if not _is_positive_definite(covariance):
                 raise InputError(
                     "The estimated covariance is not positive definite: a feature is constant, or "
-                    "follows from the others. Drop it, or leave covariance out for a spheric kernel."
+                    "follows from the others. Drop it, or leave covariance out."
                 )
         factor = np.linalg.cholesky(_matrix(covariance, rows.shape[1]))
         self.matrix, self.log_volume = np.linalg.inv(factor), float(np.log(np.diag(factor)).sum())

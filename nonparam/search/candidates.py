@@ -60,7 +60,8 @@ def _pack(
 
 @inlined
 def append_within(
-    distances: Lanes, bound: float, first: int, count: int, keys: np.ndarray, ids: np.ndarray, end: int
+    distances: Lanes, bound: float, first: int, count: int,
+    keys: np.ndarray, ids: np.ndarray, end: int,
 ) -> int:  # fmt: skip
     """Append the lanes within `bound` as ids `first + lane`, leaving out ids from `count` on."""
     hits = at_most(distances, bound)
@@ -74,7 +75,8 @@ def append_within(
 
 @inlined
 def _append_at_once(
-    distances: Lanes, bound: float, first: int, count: int, keys: np.ndarray, ids: np.ndarray, end: int
+    distances: Lanes, bound: float, first: int, count: int,
+    keys: np.ndarray, ids: np.ndarray, end: int,
 ) -> int:  # fmt: skip
     hits = at_most(distances, bound) & ((1 << min(count - first, WIDTH)) - 1)
     return store_picked(distances, hits, first, keys, ids, end)
@@ -110,7 +112,7 @@ def finish(metric: int, keys: np.ndarray, ids: np.ndarray, start: int, end: int,
 
 @compiled
 def order_ties(starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray) -> None:
-    """Put tied sites in order of number, so that what is made of them does not depend on the index."""
+    """Put tied sites in order of number, so that no result depends on the index."""
     for q in range(len(starts)):
         run = starts[q]
         for i in range(starts[q] + 1, stops[q] + 1):
@@ -126,7 +128,8 @@ def order_ties(starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.
 
 @compiled
 def measure(
-    metric: int, points: np.ndarray, query: np.ndarray, keys: np.ndarray, ids: np.ndarray, start: int, end: int
+    metric: int, points: np.ndarray, query: np.ndarray, keys: np.ndarray,
+    ids: np.ndarray, start: int, end: int,
 ) -> None:  # fmt: skip
     """Replace a list's rough keys with exact ones, sixteen rows side by side."""
     rows = on_stack(WIDTH, np.intp)

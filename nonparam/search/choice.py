@@ -30,7 +30,7 @@ def _steps(tree: KDTree, queries: np.ndarray, k: int) -> float:
 
 
 def tree_is_faster(
-    points: np.ndarray, metric: int, queries: np.ndarray, count: int, k: int, 
+    points: np.ndarray, metric: int, queries: np.ndarray, count: int, k: int,
     tree: Callable[[], KDTree], built: bool,
 ) -> bool:  # fmt: skip
     """For `count` queries like these. `tree()` builds the real tree, or returns it."""
@@ -54,6 +54,6 @@ def tree_is_faster(
             _steps(KDTree(part, metric), trial, k) for part in (sample[: n // 64 + 1], sample)
         )
         forecast = more * (more / few) ** (0.8 if more < len(sample) / 20 else 1)
-        if build + searching(forecast) > 1.3 * scan:
+        if build + searching(forecast) > 0.9 * scan:
             return False
     return searching(_steps(tree(), trial, k)) < scan

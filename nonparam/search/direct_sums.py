@@ -42,7 +42,8 @@ def _weigh(
 
 @inlined
 def _moment(
-    weights: np.ndarray, values: np.ndarray, first: int, near: int, centre: np.ndarray, a: int, b: int
+    weights: np.ndarray, values: np.ndarray, first: int, near: int,
+    centre: np.ndarray, a: int, b: int,
 ) -> float:  # fmt: skip
     """Σ weight · (value a - centre a) · (value b - centre b); b = -1 leaves the last one out."""
     moment = filled(0.0)
@@ -128,7 +129,8 @@ def _sum_groups(arguments: tuple, places: np.ndarray) -> None:
 
 @compiled
 def _lay_out(
-    order: np.ndarray, counts: np.ndarray, places: np.ndarray, in_order: np.ndarray, start: int, stop: int
+    order: np.ndarray, counts: np.ndarray, places: np.ndarray,
+    in_order: np.ndarray, start: int, stop: int,
 ) -> None:  # fmt: skip
     for i in range(start, stop):
         places[order[i]], in_order[i] = i, counts[order[i]]

@@ -101,7 +101,7 @@ def lane_of(typing: Any, lanes: Any, lane: Any) -> Any:
 def filled(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
     kind = LanesType(number)
-    return kind(number), lambda context, builder, _, v: spread(context, builder, *v, number, kind)
+    return kind(number), lambda context, builder, _, v: spread(context, builder, v[0], number, kind)
 
 
 @intrinsic

@@ -1,8 +1,8 @@
 """A kd-tree with sixteen children to a node.
 
-Median splits put the rows in an order in which every aligned run of 16, 256, 4096, ... rows is a
-compact cell. A leaf is one block of 16 rows. A node holds its children's bounding boxes in block
-form too, so one pass of lanes tests them all, and a million rows are only four nodes deep.
+In spatial order (see `splitting`), every aligned run of 16, 256, 4096, ... rows is a compact cell.
+A leaf is one block of 16 rows. A node holds its children's bounding boxes in block form too,
+so one pass of lanes tests them all, and a million rows are four nodes deep.
 """
 
 import numpy as np
@@ -20,58 +20,9 @@ from nonparam.search.compiled import compiled, inlined
 from nonparam.search.distances import EUCLIDEAN, in_block_form, to_block, to_boxes
 from nonparam.search.intrinsics import load, on_stack
 from nonparam.search.lanes import WIDTH, aligned, greatest, least
-from nonparam.search.ordering import settle
-from nonparam.threads import in_blocks
+from nonparam.search.splitting import spatial_order
 
 STACK = 160  # 16 children on each of at most 8 levels, and room to spare
-_SUBTREE = 2**13  # rows that one thread splits all the way down while they stay in its cache
-
-
-@inlined
-def _widest_feature(points: np.ndarray, order: np.ndarray, start: int, stop: int) -> int:
-    """Judged by mean absolute steps between a few rows, which heavy tails mislead less than range."""
-    step = 1 + (stop - start) // (8 if stop - start <= 64 else 32)
-    widest, width = 0, -1.0
-    for j in range(points.shape[1]):
-        spread = 0.0
-        for i in range(start + step, stop, step):
-            spread += abs(points[order[i], j] - points[order[i - step], j])
-        if spread > width:
-            widest, width = j, spread
-    return widest
-
-
-@compiled
-def _split(
-    points: np.ndarray, order: np.ndarray, keys: np.ndarray, start: int, stop: int, size: int, leaf: int
-) -> None:  # fmt: skip
-    """Halve each run of `size` rows in `start:stop`, again and again, down to runs of `leaf`."""
-    while size > leaf:
-        for low in range(start, stop - size // 2, size):
-            high, middle = min(low + size, stop), low + size // 2
-            feature = np.uintp(_widest_feature(points, order, low, high))
-            for i in range(np.uintp(low), np.uintp(high)):
-                keys[i] = points[np.uintp(order[i]), feature]
-            settle(keys, order, low, high, middle, middle + 1)
-        size //= 2
-
-
-def spatial_order(points: np.ndarray) -> np.ndarray:
-    """An order of the rows in which every aligned run of 16, 32, 64, ... rows is a kd cell."""
-    count = len(points)
-    order, keys = np.arange(count, dtype=np.int32), np.empty(count)
-    if count <= WIDTH or (points.shape[1] == 1 and (points[1:] >= points[:-1]).all()):
-        return order
-
-    def split(size: int, leaf: int) -> None:
-        in_blocks(lambda *run: _split(points, order, keys, *run, size, leaf), count, size)
-
-    size = 1 << (count - 1).bit_length()
-    while size > _SUBTREE:
-        split(size, size // 2)
-        size //= 2
-    split(size, WIDTH)
-    return order
 
 
 @compiled
@@ -88,58 +39,6 @@ def _enclose(
             highs[place // WIDTH, j, place % WIDTH] = greatest(load(child_highs, start))
 
 
-@compiled
-def _search(
-    metric: int, blocks: np.ndarray, lows: np.ndarray, highs: np.ndarray, children: np.ndarray,
-    order: np.ndarray, queries: np.ndarray, k: int, stretch: float,
-    starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray,
-) -> int:  # fmt: skip
-    """Fill each query's neighbourhood. Returns the work done, in blocks and nodes measured.
-
-    Queries come in spatial order, so the last ones' radius, times `stretch`, is a good first
-    bound. It spares most cuts; where it proves too small, the query starts over without it.
-    """
-    gaps, cells = on_stack(STACK, np.float64), on_stack(STACK, np.int32)
-    leaves, work, start, usual = len(blocks), 0, 0, np.inf
-    for q in range(len(queries)):
-        query, bound = queries[q], usual * stretch
-        while True:
-            end, limit = start, k if bound == np.inf else 2 * k + WIDTH
-            gaps[0], cells[0], depth = 0.0, leaves + len(lows) - 1, 1
-            while depth and start + limit + SPARE <= len(keys):
-                depth -= 1
-                cell = np.intp(cells[depth])
-                if gaps[depth] > bound:
-                    continue
-                work += 1
-                if cell < leaves:
-                    found = to_block(metric, blocks, cell, query)
-                    end = append_many(found, bound, cell * WIDTH, len(order), keys, ids, end)
-                    if end - start >= limit:
-                        end, bound = cut(keys, ids, start, end, k)
-                        limit = next_cut(end - start, k)
-                else:
-                    found = to_boxes(metric, lows, highs, cell - leaves, query)
-                    first, last = children[cell - leaves, 0], children[cell - leaves, 1]
-                    top = append_many(found, bound, first, last, gaps, cells, depth)
-                    if stretch == np.inf or bound == np.inf:
-                        _nearest_on_top(gaps, cells, depth, top)
-                    depth = top
-            if depth or end - start >= k:
-                break
-            bound = np.inf
-        starts[q], stops[q] = start, CROWDED
-        if depth == 0:
-            for i in range(np.uintp(start), np.uintp(end)):
-                ids[i] = order[np.uintp(ids[i])]
-            stops[q] = finish(metric, keys, ids, start, end, k)
-            radius = keys[start + k - 1] ** 2 if metric == EUCLIDEAN else keys[start + k - 1]
-            usual = radius if bound == np.inf or q == 0 else 0.5 * (usual + radius)
-            usual = usual if usual > 0 else np.inf
-            start = stops[q]
-    return work
-
-
 @inlined
 def _nearest_on_top(gaps: np.ndarray, cells: np.ndarray, low: int, high: int) -> None:
     """The nearest child goes first, which lowers the bound soonest. Sorting all costs more."""
@@ -150,6 +49,73 @@ def _nearest_on_top(gaps: np.ndarray, cells: np.ndarray, low: int, high: int) ->
             best, gap = i if nearer else best, min(gap, gaps[np.uintp(i)])
         gaps[best], gaps[high - 1] = gaps[high - 1], gap
         cells[best], cells[high - 1] = cells[high - 1], cells[best]
+
+
+@inlined
+def _walk(
+    metric: int, tree: tuple, query: np.ndarray, k: int, bound: float,
+    keys: np.ndarray, ids: np.ndarray, start: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Collect the best within `bound`, depth first. Returns the list's end and the steps taken."""
+    blocks, lows, highs, children, order = tree
+    gaps, cells = on_stack(STACK, np.float64), on_stack(STACK, np.int32)
+    leaves, guessed, end, steps = len(blocks), bound < np.inf, start, 0
+    limit = 2 * k + WIDTH if guessed else k
+    gaps[0], cells[0], depth = 0.0, leaves + len(lows) - 1, 1
+    while depth:
+        if start + limit + SPARE > len(keys):
+            return CROWDED, steps
+        depth -= 1
+        cell = np.intp(cells[depth])
+        if gaps[depth] > bound:
+            continue
+        steps += 1
+        if cell < leaves:
+            found = to_block(metric, blocks, cell, query)
+            end = append_many(found, bound, cell * WIDTH, len(order), keys, ids, end)
+            if end - start >= limit:
+                end, lowered = cut(keys, ids, start, end, k)
+                bound, limit = min(bound, lowered), next_cut(end - start, k)
+        else:
+            found = to_boxes(metric, lows, highs, cell - leaves, query)
+            first, last = children[cell - leaves, 0], children[cell - leaves, 1]
+            top = append_many(found, bound, first, last, gaps, cells, depth)
+            if not guessed:
+                _nearest_on_top(gaps, cells, depth, top)
+            depth = top
+    for i in range(np.uintp(start), np.uintp(end)):
+        ids[i] = order[np.uintp(ids[i])]
+    return end, steps
+
+
+@compiled
+def _search(
+    metric: int, tree: tuple, queries: np.ndarray, k: int, stretch: float,
+    starts: np.ndarray, stops: np.ndarray, keys: np.ndarray, ids: np.ndarray,
+) -> int:  # fmt: skip
+    """Fill each query's neighbourhood. Returns the work done, in blocks and nodes measured.
+
+    Queries come in spatial order, so the last ones' radius, times `stretch`, is a good first
+    bound, and spares most cuts. Unless the k-th neighbour lies safely inside that guess, so that
+    no tie of it can lie outside, the query starts over without one.
+    """
+    work, start, usual = 0, 0, np.inf
+    for q in range(len(queries)):
+        bound = usual * stretch
+        while True:
+            end, steps = _walk(metric, tree, queries[q], k, bound, keys, ids, start)
+            work, radius = work + steps, np.inf
+            if end - start >= k:
+                end, radius = finish(metric, keys, ids, start, end, k), keys[start + k - 1]
+                radius *= radius if metric == EUCLIDEAN else 1.0
+            if end == CROWDED or radius <= bound * (1 - 1e-12):
+                break
+            bound = np.inf
+        starts[q], stops[q] = start, end
+        if end != CROWDED:
+            usual = radius if bound == np.inf else 0.5 * (usual + radius)
+            start, usual = end, usual if usual > 0 else np.inf
+    return work
 
 
 class KDTree:
@@ -195,5 +161,5 @@ class KDTree:
         stretch = volume ** ((2 if self.metric == EUCLIDEAN else 1) / features)
         arrays = self.blocks, self.lows, self.highs, self.children, self.order
         return _search(
-            self.metric, *arrays, queries, k, stretch if features <= 4 else np.inf, *found
+            self.metric, arrays, queries, k, stretch if features <= 4 else np.inf, *found
         )

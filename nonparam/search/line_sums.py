@@ -165,7 +165,7 @@ def _running_sums(
 
 
 class LineSums:
-    """Sums over the rows of `direct`, which are sorted. The last kernel and h's moments are kept."""
+    """Sums over the sorted rows of `direct`. The moments for the last kernel and h are kept."""
 
     def __init__(self, direct: DirectSums, responses: np.ndarray | None) -> None:
         self.size, self.x = len(direct.tree.order), direct.tree.blocks.ravel()

@@ -65,7 +65,8 @@ def _window_start(codes: np.ndarray, code: int, place: int, window: int) -> int:
 
 @inlined
 def _meet(
-    sites: np.ndarray, sketches: np.ndarray, sketch: np.ndarray, slack: int, met: np.ndarray, count: int
+    sites: np.ndarray, sketches: np.ndarray, sketch: np.ndarray,
+    slack: int, met: np.ndarray, count: int,
 ) -> int:  # fmt: skip
     """Append the sites whose sketch is near the query's."""
     low, high, end = sketch[0], sketch[1], np.uintp(count)
@@ -74,7 +75,7 @@ def _meet(
         met[end] = site
         differing = count_bits(sketches[site, 0] ^ low) + count_bits(sketches[site, 1] ^ high)
         end += np.uintp(differing <= slack)
-    return np.intp(end)
+    return int(np.intp(end))
 
 
 @inlined
@@ -86,7 +87,7 @@ def _without_repeats(met: np.ndarray, count: int, seen: np.ndarray) -> int:
         seen[site] = True
     for i in range(end):
         seen[np.uintp(met[i])] = False
-    return np.intp(end)
+    return int(np.intp(end))
 
 
 @inlined
@@ -104,7 +105,8 @@ def _rough_distance(metric: int, points: np.ndarray, site: int, query: np.ndarra
 
 @inlined
 def _best_of(
-    metric: int, points: np.ndarray, query: np.ndarray, k: int, rough: np.ndarray, met: np.ndarray, count: int
+    metric: int, points: np.ndarray, query: np.ndarray, k: int,
+    rough: np.ndarray, met: np.ndarray, count: int,
 ) -> int:  # fmt: skip
     """Turn the sites met into a finished list, in place. Returns its length."""
     for i in range(count):  # with no branch here, many rows are fetched from memory at once

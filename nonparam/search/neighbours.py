@@ -71,11 +71,12 @@ class NeighbourSearch:
             consume(places, found)
 
         k = min(int(k), len(self.points))
-        indexes, room, places = self._indexes(queries, k), 4 * k + 512, None
+        indexes, room = self._indexes(queries, k), 4 * k + 512
         index = next(indexes)
-        while places is None or len(places):
-            places = _one_round(index, queries, places, k, room, deliver)
-            index, room = next(indexes, index) if len(places) else index, 4 * room
+        crowded = _one_round(index, queries, index.arrange(queries), k, room, deliver)
+        while len(crowded):
+            index, room = next(indexes, index), 4 * room
+            crowded = _one_round(index, queries, crowded, k, room, deliver)
 
     def closest(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The distances and numbers of the k nearest points, each of shape (queries, k)."""
@@ -124,13 +125,12 @@ class NeighbourSearch:
 def _one_round(
     index: Index,
     queries: np.ndarray,
-    places: np.ndarray | None,
+    places: np.ndarray,
     k: int,
     room: int,
     consume: Consumer,
 ) -> np.ndarray:
-    """Search the queries at `places` (or all), and return the places of those that need more room."""
-    places = index.arrange(queries) if places is None else places
+    """Search the queries at `places`, and return those that need more room."""
     crowded = [places[:0]]
 
     def search(start: int, stop: int) -> None:

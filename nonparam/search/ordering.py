@@ -45,7 +45,7 @@ def partition(keys: np.ndarray, ids: np.ndarray, low: int, high: int, pivot: flo
         keys[i], ids[i] = keys[end], ids[end]
         keys[end], ids[end] = key, id_
         end += np.uintp(key <= pivot)
-    return np.intp(end)
+    return int(np.intp(end))
 
 
 @inlined

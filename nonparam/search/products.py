@@ -84,9 +84,10 @@ def _round_rows(
 
 
 def rounded(
-    points: np.ndarray, order: np.ndarray, frame: tuple[np.ndarray, float], precision: Precision, width: int
+    points: np.ndarray, order: np.ndarray,
+    frame: tuple[np.ndarray, float], precision: Precision, width: int,
 ) -> Rounded:  # fmt: skip
-    """`(points[order] - centre) * scale`, in blocks of `width` rows. The last row fills the last."""
+    """`(points[order] - centre) * scale`, in blocks of `width` rows, padded with the last."""
     blocks, count = -(-len(order) // width), -(-points.shape[1] * precision.number().itemsize // 4)
     result = Rounded(
         aligned((blocks, count, width), precision.word),

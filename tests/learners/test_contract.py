@@ -138,7 +138,7 @@ def test_leaving_a_row_out_equals_refitting_without_it(learner, shape, n, d):
     )
     for column, row in zip(left_out.T, own, strict=True):
         gone = (
-            (data.X == data.X[row]).all(axis=1)
+            (data.X[row] == data.X).all(axis=1)
             if learner.task == "density"
             else np.arange(n) == row
         )

@@ -138,3 +138,11 @@ def test_no_queries_give_no_rows():
 def test_bad_input_is_named(change, message):
     with pytest.raises(ValueError, match=message):
         nearest(**{"X": [0, 1, 2], "queries": [1], "k": 1, **change})
+
+
+@pytest.mark.parametrize("k", [1, 4, 16])
+def test_a_guessed_radius_that_falls_on_a_shell_loses_no_tie(k):
+    # On a decimal lattice the guess often equals a distance, but for its last bit.
+    random = np.random.default_rng(k)
+    X, Q = np.split(random.integers(0, 90, (9_000, 2)) / 10, [3_000])
+    assert_array_equal(nearest(X, Q, k, index="kdtree"), nearest(X, Q, k, index="brute"))
