@@ -74,7 +74,7 @@ def start_up():
     yield {"what": "`--help`", "measured": f"{best(OURS, '--help')[0]:.2f} s", "limit": "0.7 s"}
 
 
-def every_choice(sizes=(200, 100_000)):
+def every_choice(sizes=(200, 100_000, 1_000_000)):
     """Each learner, evaluator and scaler alone, with its defaults. Seconds."""
     choices = [
         *(f"learner={learner.name}" for learner in wide.DEFAULTS),
@@ -90,7 +90,8 @@ def every_choice(sizes=(200, 100_000)):
     for choice in choices:
         run(OURS, choice)  # compiles
         row = {"command": f"`{choice}`"}
-        for n in sizes:
+        quadratic = "parzen" in choice or "randn2d" in choice
+        for n in sizes[:-1] if quadratic else sizes:
             row[f"{n:,} rows"] = run(OURS, f"{choice} dataset.n={n}")[0]
-        row["without figures"] = run(OURS, f"{choice} dataset.n={sizes[-1]} figures=[]")[0]
+        row["the largest, without figures"] = run(OURS, f"{choice} dataset.n={n} figures=[]")[0]
         yield row

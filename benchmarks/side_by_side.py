@@ -1,5 +1,8 @@
 """Runs the races, each contestant in a fresh process."""
 
+import os
+from unittest import mock
+
 import numpy as np
 
 from benchmarks.races import RACES
@@ -16,7 +19,15 @@ def _contest(race_name, peer):
     return best_time(lambda: work(*arguments), 1 if first > 3 else 2, 25)[0], memory, answer
 
 
+def with_avx2(race):
+    """Our time with code compiled for AVX2 alone. The peers keep all that the processor has."""
+    features = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi2,+popcnt"}
+    with mock.patch.dict(os.environ, features):
+        return in_fresh_process(_contest, race.name, None)[0]
+
+
 def run(race):
+    print(race.name, flush=True)
     ours, our_memory, our_answer = in_fresh_process(_contest, race.name, None)
     entries = []
     for peer in race.peers:

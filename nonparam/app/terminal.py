@@ -109,7 +109,7 @@ def announce_compiling() -> Iterator[None]:
         def on_start(self, _: Any) -> None:
             if not self.said:
                 self.said = True
-                say("Compiling for this machine; later runs start at once.", aside=True)
+                say("Compiling for this machine, which each method needs only once.", aside=True)
 
         def on_end(self, _: Any) -> None:
             """Nothing to add."""

@@ -77,8 +77,9 @@ class BandwidthDensity(Density):
             )
 
     def _choose(self, rule: str, rows: np.ndarray, targets: Any, groups: Any) -> float:
-        if rule == "auto" and rows.shape[1] == 1 and self.kernel == "gaussian":
-            rule = "sj"
+        if rule == "auto" and self.kernel == "gaussian":
+            # With many features the closest pair of rows alone would decide the squared loss.
+            rule = "sj" if rows.shape[1] == 1 else "cv" if rows.shape[1] > 3 else "auto"
         if rule in ("auto", "cv"):
             return super()._choose(rule, rows, targets, groups)
         gaussian = (sheather_jones if rule == "sj" else silverman)(self._sites)

@@ -93,7 +93,7 @@ def display_table(results: pd.DataFrame, swept: Sequence[str] = ()) -> pd.DataFr
     table["stored"] = results.get("n_stored", blank).map(_chosen_text)
     if (results.get("n_empty", blank).dropna() > 0).any():
         table["empty"] = settings("n_empty")
-    table["flagged"] = settings("n_flagged")
+    table["rows flagged"] = settings("n_flagged")
     table["recall"] = numbers("recall")
     if (settings("status") == "failed").any():
         table["status"], table["reason"] = settings("status"), settings("reason")

@@ -169,7 +169,7 @@ def test_bad_values_are_named_with_the_learner(learner):
         float("nan"),
         "best",
         None,
-        *([2.5, 151] if learner.axis == "k" else [np.inf]),
+        *([2.5, 151] if learner.axis == "k" else [np.inf, 1e-300]),
     ]:
         with pytest.raises(ValueError, match=f"{learner.axis}={value} for {learner.name}"):
             fitted(learner, data, **{learner.axis: value})

@@ -200,6 +200,17 @@ def test_auto_minimises_least_squares_cross_validation():
     assert loss(npm.KernelDensity().fit(X).h_) <= min(map(loss, np.geomspace(0.05, 3, 25)))
 
 
+def test_in_many_dimensions_auto_maximises_the_likelihood_of_rows_left_out():
+    X = untied(80, 12).X
+
+    def likelihood(h):
+        return sum(naive.log_density(np.delete(X, i, 0), x, h) for i, x in enumerate(X))
+
+    assert likelihood(npm.KernelDensity().fit(X).h_) >= max(
+        map(likelihood, np.geomspace(0.1, 3, 25))
+    )
+
+
 def test_ecdf_agrees_with_scipy_and_counts_in_several_dimensions():
     X, _, _, Q, _ = table("rounded", d=2)
     cdf = stats.ecdf(X[:, 0]).cdf.evaluate

@@ -74,3 +74,8 @@ def test_close_settings_keep_different_names():
 def test_the_table_does_not_load_matplotlib():
     code = "import sys, nonparam.report.table; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_share_flagged_is_not_replaced_by_the_count():
+    results = pd.DataFrame({"measure": ["flagged"], "estimate": 0.04, "n_flagged": 6})
+    assert display_table(results).iloc[0].to_dict() == {"flagged": "0.0400", "rows flagged": "6"}
