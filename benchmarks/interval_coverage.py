@@ -18,7 +18,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.pipeline import Pipeline
 
 import nonparam
-from nonparam import KernelDensity, KernelSmoother, KNNClassifier, KNNRegressor, LocalOutlierFactor
+from nonparam import (
+    KernelDensity,
+    KernelSmoother,
+    KNNClassifier,
+    KNNRegressor,
+    LocalOutlierFactor,
+    Perceptron,
+)
 from nonparam.data import from_arrays, make_normal
 from nonparam.evaluation import Evaluator, Experiment
 
@@ -187,6 +194,8 @@ def cases():
     yield Case("paired_t", "3-NN against 5-NN, errors near 1%", far, 100, [three, five])
     yield Case("paired_t", "equal 1-NNs, N=100", classes, 100, twins(one), null=True)
     yield Case("paired_t", "equal 5-NNs, N=300", classes, 300, twins(five), null=True)
+    lines = twins(Perceptron(epochs=10))
+    yield Case("paired_t", "equal perceptrons, N=100", classes, 100, lines, null=True)
     yield Case("paired_t", "equal 5-NNs, 15 unequal groups", uneven, 300, twins(five), null=True)
     yield Case("paired_t", "equal 5-NNs, 150 unequal groups", uneven, 3000, twins(five), null=True)
     yield Case("paired_t", "equal smoothers, N=100", curve, 100, twins(KNNRegressor(5)), null=True)

@@ -1,4 +1,4 @@
-"""Writes measurements into docs/speed.md, each table between its two markers, and draws the chart."""
+"""Writes each table of docs/speed.md between its two markers, and draws the chart."""
 
 import re
 from pathlib import Path

@@ -12,7 +12,7 @@ from nonparam.learners.votes import Voter, favour, tie_ranks
 from nonparam.search.kernel_sums import KernelSums
 from nonparam.search.kernels import SHAPES, log_volume
 from nonparam.search.sites import Sites
-from nonparam.threads import in_blocks
+from nonparam.threads import in_blocks, thread_count
 
 _TIE = 1 - 1e-13  # mirror images add their terms in another order, and differ by rounding
 
@@ -28,6 +28,7 @@ class _Classes:
             c: Sites(rows.take(part, axis=0)) for c, part in enumerate(members) if len(part)
         }
         self.sums = {c: KernelSums(sites.points, sites.counts) for c, sites in self.sites.items()}
+        self.largest = max(sites.n_rows for sites in self.sites.values())
 
     @cached_property
     def voter(self) -> Voter:
@@ -99,8 +100,10 @@ class ParzenClassifier(Classifier, KernelLearner):
                 if classes.sites[c].n_rows == 1:  # with its one row left out, the class is gone
                     gaps[c, sites >= 0] = np.inf
 
-        # Many small classes share the threads among them; each of a few large ones uses them all.
-        in_blocks(add, len(present), 16)
+        # Classes that are even enough take a thread each; otherwise each in turn uses them all.
+        even = classes.largest * thread_count() < 1.1 * self.n_rows_
+        worth_it = self.n_rows_ * scores[0].size > 2**20
+        in_blocks(add, len(present), 1 if even and worth_it else len(present))
         if not SHAPES[self.kernel].compact:  # from each class's own unit to the nearest class's
             nearest, h = gaps.min(axis=0), values[:, None]
             with np.errstate(over="ignore"):

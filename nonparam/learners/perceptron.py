@@ -124,8 +124,8 @@ def _checked_weights(weights: Any, n_features: int) -> np.ndarray:
     vector = as_rows(weights, "weights").flatten()
     if len(vector) != n_features + 1:
         raise InputError(
-            f"weights has {len(vector)} numbers, and the perceptron needs {n_features + 1}: one for "
-            f"each of the {n_features} features, then minus the threshold."
+            f"weights has {len(vector)} numbers, and the perceptron needs {n_features + 1}: "
+            f"one for each of the {n_features} features, then minus the threshold."
         )
     return vector
 

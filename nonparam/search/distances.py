@@ -9,7 +9,7 @@ import numpy as np
 
 from nonparam.checks import METRICS
 from nonparam.search.compiled import compiled, inlined
-from nonparam.search.intrinsics import filled, load
+from nonparam.search.intrinsics import filled, gather, load, on_stack, store
 from nonparam.search.lanes import WIDTH, Lanes, aligned, count_below, larger, multiply_add
 from nonparam.threads import in_blocks
 
@@ -55,11 +55,12 @@ def to_boxes(
 
 @compiled
 def _pack(points: np.ndarray, order: np.ndarray, blocks: np.ndarray, start: int, stop: int) -> None:
+    rows, features = on_stack(WIDTH, np.intp), points.shape[1]
     for block in range(start, stop):
         for lane in range(WIDTH):
-            row = points[order[min(block * WIDTH + lane, len(order) - 1)]]
-            for j in range(len(row)):
-                blocks[block, j, lane] = row[j]
+            rows[lane] = order[np.uintp(min(block * WIDTH + lane, len(order) - 1))] * features
+        for j in range(features):
+            store(blocks, (block * features + j) * WIDTH, gather(points, rows, j))
 
 
 def in_block_form(points: np.ndarray, order: np.ndarray) -> np.ndarray:
