@@ -14,7 +14,9 @@ from benchmarks.search_peers import INTELEX_TREE, SCANS, TREES
 
 def close(tolerance):
     """The largest gap, as a share of the largest answer, is within the tolerance."""
-    return lambda ours, theirs: np.abs(ours - theirs).max() <= tolerance * np.abs(ours).max()
+    return lambda ours, theirs: (
+        np.abs(ours.ravel() - theirs.ravel()).max() <= tolerance * np.abs(ours).max()
+    )
 
 
 SAME = close(1e-9)

@@ -4,6 +4,7 @@ import os
 from unittest import mock
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 
 from benchmarks.races import RACES
 from benchmarks.timing import added_memory, best_time, in_fresh_process
@@ -16,7 +17,9 @@ def _contest(race_name, peer):
     answer = np.asarray(answer)
     answer = answer[:: 1 + len(answer) // 20_000].copy() if answer.ndim else answer
     memory, _ = added_memory(lambda: work(*arguments))
-    return best_time(lambda: work(*arguments), 1 if first > 3 else 2, 25)[0], memory, answer
+    seconds, _ = best_time(lambda: work(*arguments), 1 if first > 3 else 2, 25)
+    get_reusable_executor().shutdown()  # or a peer's idle workers hold this process for minutes
+    return seconds, memory, answer
 
 
 def with_avx2(race):

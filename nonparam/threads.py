@@ -42,6 +42,14 @@ def _pool(size: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="nonparam")
 
 
+def even_block(count: int, most: int) -> int:
+    """A block of at most `most` that gives all threads the same share of `count`."""
+    if 2 * count <= most:  # too little to be worth waking a thread
+        return most
+    threads = thread_count()
+    return -(-count // (threads * -(-count // (most * threads))))
+
+
 def in_blocks(work: Callable[[int, int], object], count: int, block: int) -> None:
     """Call `work(start, stop)` on every block of `range(count)`, on all threads.
 

@@ -104,7 +104,7 @@ class Tally:
         if answers.dtype.kind == "f" and np.isnan(answers).any():
             raise InputError("The learner answered NaN.")
         if is_ours(model.last) and getattr(model.last, "index", None) == "lsh":
-            extras["recall"] = model.last.recall(model.prepared(X), values)
+            extras["recall"] = model.last.recall(None if own else model.prepared(X), values)
         if setup.finds_outliers:
             extras["n_flagged"] = self._keep_scores(model, batch, values, answers, train, test)
         if setup.measure == "error":

@@ -14,7 +14,6 @@ from nonparam.search.candidates import Neighbourhoods
 from nonparam.search.distances import HAMMING
 from nonparam.search.kdtree import KDTree
 from nonparam.search.lanes import AVX512
-from nonparam.search.scan import scattered
 from nonparam.search.sieve import scans
 
 _TRIAL_QUERIES = 12
@@ -49,7 +48,7 @@ def tree_is_faster(
 
     trial = np.ascontiguousarray(queries[:: 1 + len(queries) // _TRIAL_QUERIES])
     if not built:
-        sample = points.take(scattered(n, n // 8 + 1), axis=0)
+        sample = points.take(np.random.default_rng(0).integers(n, size=n // 8 + 1), axis=0)
         few, more = (
             _steps(KDTree(part, metric), trial, k) for part in (sample[: n // 64 + 1], sample)
         )

@@ -34,6 +34,17 @@ _LANE_NUMBERS = np.arange(WIDTH, dtype=np.float64)
 _FAR = 1e150
 
 
+@inlined
+def _first_term(
+    x: np.ndarray, weights: np.ndarray, centre: float, h: float, first: int, end: int, i: int
+) -> tuple[Any, Any]:
+    """s and weight · exp(-s²/2) for the block at row i, with zeros outside rows first:end."""
+    row, at = load(_LANE_NUMBERS, 0) + i, min(i, len(x) - WIDTH)
+    inside = smaller(row - (first - 1), end - row)
+    s = where_positive((load(x, at) - centre) * (1 / h), inside)
+    return s, where_positive(load(weights, at), inside) * exp2(s * s * (-0.5 * LOG2_E))
+
+
 @compiled
 def _series_moments(
     x: np.ndarray, weights: np.ndarray, h: float, firsts: np.ndarray, centres: np.ndarray,
@@ -45,14 +56,12 @@ def _series_moments(
         for c in range(len(weights)):
             sums[:] = 0.0
             first, end = firsts[box], firsts[box + 1]
-            for i in range(first - first % WIDTH, end, WIDTH):
-                row = load(_LANE_NUMBERS, 0) + i
-                inside = smaller(row - (first - 1), end - row)
-                s = where_positive((load(x, i) - centres[box]) * (1 / h), inside)
-                term = where_positive(load(weights[c], i), inside) * exp2(s * s * (-0.5 * LOG2_E))
+            for i in range(first - first % WIDTH, end, 2 * WIDTH):  # two blocks to each store
+                s, term = _first_term(x, weights[c], centres[box], h, first, end, i)
+                t, other = _first_term(x, weights[c], centres[box], h, first, end, i + WIDTH)
                 for n in range(_ORDERS):
-                    store(sums, n * WIDTH, load(sums, n * WIDTH) + term)
-                    term *= s
+                    store(sums, n * WIDTH, load(sums, n * WIDTH) + (term + other))
+                    term, other = term * s, other * t
             for n in range(_ORDERS):
                 moments[c, n, box] = total(load(sums, n * WIDTH))
 

@@ -14,7 +14,7 @@ from nonparam.search.lsh import HashTables
 from nonparam.search.products import COARSE, FINE
 from nonparam.search.scan import Scan
 from nonparam.search.sieve import Sieve, scans
-from nonparam.threads import in_blocks
+from nonparam.threads import even_block, in_blocks
 
 _LIST_PLACES = 2**21  # per thread, in all the lists of a batch
 _CALL_IN_QUERIES = 24  # a scan for one query reads all the rows, and costs as much as this many
@@ -143,5 +143,6 @@ def _one_round(
             found = found._replace(starts=found.starts[done], stops=found.stops[done])
         consume(batch, found)
 
-    in_blocks(search, len(places), min(index.batch(k), 1 + _LIST_PLACES // room))
+    most = min(index.batch(k), 1 + _LIST_PLACES // room)
+    in_blocks(search, len(places), even_block(len(places), most))
     return np.concatenate(crowded)

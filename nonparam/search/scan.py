@@ -18,15 +18,23 @@ from nonparam.search.distances import in_block_form, to_block
 from nonparam.search.lanes import WIDTH
 
 
-def scattered(count: int, first: int | None = None) -> np.ndarray:
-    """`range(count)` in golden-ratio steps, or the `first` few of them.
+def scattered(count: int) -> np.ndarray:
+    """`range(count)` in golden-ratio steps, eight rows at a time so that they are quick to read.
 
     Scanned in their own order, each row of sorted data would beat the one before.
     """
-    step = int(count * 0.618) + 1
-    while math.gcd(step, count) > 1:
+    runs = count // 8
+    step = int(runs * 0.618) + 1
+    while math.gcd(step, runs) > 1:
         step += 1
-    return (np.arange(first or count) * step % count).astype(np.int32)
+    order = np.arange(count, dtype=np.int32)
+    order[: 8 * runs] = (
+        order[: 8 * runs]
+        .reshape(runs, 8)
+        .take(np.arange(runs) * step % max(runs, 1), axis=0)
+        .ravel()
+    )
+    return order
 
 
 @compiled
