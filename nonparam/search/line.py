@@ -47,13 +47,17 @@ def closest_on_line(
 
 @compiled
 def cut_boxes(x: np.ndarray, width: float, firsts: np.ndarray) -> int:
-    """Cut into runs no wider than `width`. Returns their number; `firsts` gets their bounds."""
+    """Cut into runs no wider than `width`. Returns their number; `firsts` gets their bounds.
+
+    Runs also shorten towards both ends, so that a few far rows never share one with many near ones.
+    """
     boxes, first = 0, 0
     while first < len(x):
+        most = min(3 * first + 16, (len(x) - first) * 3 // 4 + 16)
         reach = 2  # doubling finds a large box's end without reading it all
-        while first + reach < len(x) and x[first + reach] - x[first] <= width:
+        while reach < min(most, len(x) - first) and x[first + reach] - x[first] <= width:
             reach *= 2
         firsts[boxes], boxes = first, boxes + 1
-        first += first_within(x[first : first + reach], x[first], -width)
+        first += first_within(x[first : first + min(reach, most)], x[first], -width)
     firsts[boxes] = len(x)
     return boxes

@@ -81,7 +81,7 @@ def _series_sums(
     centres: np.ndarray, moments: np.ndarray, h: float, queries: np.ndarray, reaches: np.ndarray,
     anchors: np.ndarray, responses: np.ndarray, sums: np.ndarray, places: np.ndarray,
 ) -> None:  # fmt: skip
-    """Sixteen boxes at a time. sums[q] holds the five moments, then the bulk."""
+    """Sixteen boxes at a time. sums[q] holds the five moments, then the bulk of ΣK and ΣK·x²."""
     stride, weighted = len(centres), moments[len(moments) - 1]
     for q in places:
         query, shift = queries[q], min(((queries[q] - anchors[q]) / h) ** 2, _SERIES_REACH**2)
@@ -103,6 +103,7 @@ def _series_sums(
             parts = _about_anchor(w0, w1, w2, r0, r1, offset, h, responses[q])
             for i in range(5):
                 sums[q, i] += total(parts[i])
+            sums[q, 6] += total(w0 * offset * offset + w2 * h * h)
             box += WIDTH
         sums[q, 5] = sums[q, 0]
 
@@ -166,10 +167,13 @@ def _running_sums(
                 w2 = _part(moments, first, low, high, 0, shape, 2)
                 r0 = _part(moments, first, low, high, 1, shape, 0)
                 r1 = _part(moments, first, low, high, 1, shape, 1)
-            parts = _about_anchor(w0, w1, w2, r0, r1, centres[box] - anchors[q], h, responses[q])
+            offset = centres[box] - anchors[q]
+            parts = _about_anchor(w0, w1, w2, r0, r1, offset, h, responses[q])
             for i in range(5):
                 sums[q, i] += parts[i]
             sums[q, 5] += moments[high - 1, 0, 0]
+            if moments.shape[1] > 1:
+                sums[q, 6] += moments[high - 1, 0, 0] * offset**2 + moments[high - 1, 0, 2] * h * h
             low, box = high, box + (high == firsts[box + 1])
 
 
@@ -222,7 +226,7 @@ class LineSums:
         width: int,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The first `width` moments for each query, and which queries' are doubtful."""
-        sums, boxes = np.zeros((len(queries), 6)), self._boxes(kernel, h)
+        sums, boxes = np.zeros((len(queries), 7)), self._boxes(kernel, h)
         if boxes is None:
             return sums[:, :width], np.ones(len(queries), bool)
         firsts, centres, moments = boxes
@@ -250,11 +254,9 @@ class LineSums:
             step, rise = np.where(own < 0, 0.0, x[own] - anchor_x), self.responses[own] - anchor_r
             for i, factor in enumerate((1.0, rise, step, step * rise, step * step)[:width]):
                 sums[:, i] -= weight * factor
-        weight, _, first, _, second, bulk = sums.T
+        weight, _, first, _, second, bulk, second_bulk = sums.T
         trusted = weight > 1e-3 * bulk
         if width > 2:
-            span = min(h, x[-1] - x[0])
-            trusted &= (
-                second - first * (first / np.where(trusted, weight, 1)) > 1e-5 * bulk * span**2
-            )
+            spread = second - first * (first / np.where(trusted, weight, 1))
+            trusted &= spread > 1e-5 * second_bulk
         return sums[:, :width], ~trusted
