@@ -88,7 +88,7 @@ def every_choice(sizes=(200, 100_000, 1_000_000)):
         *(f"evaluator=cv scaler={name}" for name in ("minmax", "standard", "sigmoid")),
     ]
     for choice in choices:
-        run(OURS, choice)  # compiles
+        run(OURS, f"{choice} dataset.n=20000")  # compiles, the paths for many rows too
         row = {"command": f"`{choice}`"}
         quadratic = "parzen" in choice or "randn2d" in choice
         for n in sizes[:-1] if quadratic else sizes:
