@@ -9,9 +9,10 @@ import numpy as np
 from nonparam.checks import INDEXES, METRICS, InputError, check_choice
 from nonparam.search.bitmaps import TILE, bitmaps_of
 from nonparam.search.candidates import CROWDED, Neighbourhoods, conclude, order_ties
-from nonparam.search.choice import tree_is_faster
+from nonparam.search.choice import fastest_indexes
 from nonparam.search.directions import unit_vectors
 from nonparam.search.distances import COSINE, EUCLIDEAN, HAMMING
+from nonparam.search.full_scan import FullScan
 from nonparam.search.kdtree import KDTree
 from nonparam.search.lsh import HashTables
 from nonparam.search.products import COARSE, FINE
@@ -64,7 +65,9 @@ class NeighbourSearch:
         self._built: dict[str, Any] = {}
         self._asked = 0
         self._review_at = 0
-        self._use_tree = index == "kdtree"
+        self._names = (
+            ["kdtree"] if index == "kdtree" else scans(self._indexed_metric, self._indexed.shape[1])
+        )
 
     def visit(self, queries: np.ndarray, k: int, consume: Consumer, ordered: bool = True) -> None:
         """Call `consume(places, neighbourhoods)` for batch after batch, on several threads.
@@ -133,6 +136,7 @@ class NeighbourSearch:
                 "sorted columns": lambda: np.sort(points.T.copy()),
                 "kdtree": lambda: KDTree(points, metric),
                 "scan": lambda: Scan(points, metric),
+                "full scan": lambda: FullScan(points, metric),
                 "coarse sieve": lambda: Sieve(points, COARSE, self._asked),
                 "fine sieve": lambda: Sieve(points, FINE, self._asked),
                 "lsh": lambda: HashTables(points, metric, self.seed),
@@ -156,16 +160,11 @@ class NeighbourSearch:
         self._asked += max(len(queries), _CALL_IN_QUERIES)
         if self.index == "auto" and self._asked > self._review_at:
             self._review_at, tree = 4 * self._asked, partial(self.built, "kdtree")
-            job = (
-                np.asarray(self._indexed, np.float64),
-                self._indexed_metric,
-                queries,
-                self._asked,
-                k,
+            points, built = np.asarray(self._indexed, np.float64), "kdtree" in self._built
+            self._names = fastest_indexes(
+                points, self._indexed_metric, queries, self._asked, k, tree, built
             )
-            self._use_tree = tree_is_faster(*job, tree, "kdtree" in self._built)
-        names = ["kdtree"] if self._use_tree else scans(self._indexed_metric, queries.shape[1])
-        yield from map(self.built, names)
+        yield from map(self.built, self._names)
 
     def exactly_closest(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """As `closest`, by an exact index that is not kept."""

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from shapes import SHAPES, table
 
 from nonparam import nearest, use_threads
-from nonparam.search import cells, sieve
+from nonparam.search import cells, neighbours, sieve
 from nonparam.search.bitmaps import bitmaps_of
 from nonparam.search.neighbours import NeighbourSearch
 
@@ -87,3 +87,31 @@ def test_cells_are_made_for_clusters_and_many_queries_only():
 def test_hashing_one_feature_is_exact():
     X, _, _, Q, _ = table("normal", 5_000, 1, queries=200)
     assert_array_equal(nearest(X, Q, 9, index="lsh"), naive.nearest(X, Q, 9))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "hamming"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_full_scan_equals_the_definition(monkeypatch, shape, metric):
+    monkeypatch.setattr(neighbours, "fastest_indexes", lambda *_: ["full scan"])
+    for n, d, ks in [(15, 2, [1, 15]), (65, 9, [1, 16, 64, 65]), (500, 5, [3, 100, 490])]:
+        X, _, _, Q, _ = table(shape, n, d)
+        for k in ks:
+            assert_array_equal(nearest(X, Q, k, metric), naive.nearest(X, Q, k, metric))
+
+
+def test_the_full_scan_finds_room_for_thousands_of_ties(monkeypatch):
+    monkeypatch.setattr(neighbours, "fastest_indexes", lambda *_: ["full scan"])
+    X = np.random.default_rng(0).choice([-1.0, 1.0], size=(3_000, 24))
+    Q = np.vstack([np.zeros((40, 24)), X[:2]])
+    assert_array_equal(nearest(X, Q, 3), naive.nearest(X, Q, 3))
+
+
+@pytest.mark.parametrize(
+    ("n", "d", "k", "expected"),
+    [(700, 10, 100, "full scan"), (20_000, 2, 5, "kdtree"), (4_000, 100, 5, "sieve")],
+)
+def test_auto_takes_the_index_that_is_clearly_fastest(n, d, k, expected):
+    X = np.random.default_rng(0).normal(size=(n, d))
+    search = NeighbourSearch(X)
+    search.closest(X[:700], k)
+    assert [expected in name for name in search._built] == [True]
