@@ -43,6 +43,13 @@ def are_whole(values: np.ndarray) -> bool:
 
 def dense_ranks(values: np.ndarray) -> np.ndarray:
     """Each value's place among the distinct values, from 0."""
+    if (
+        values.dtype.kind == "i"
+        and len(values)
+        and 0 <= values.min() <= values.max() < 16 * len(values)
+    ):
+        present = np.bincount(values) > 0  # codes need no sorting
+        return (np.cumsum(present) - 1)[values]
     return np.unique(values, return_inverse=True)[1]
 
 

@@ -6,6 +6,7 @@ Prediction is a sweep of one value, and `auto` is a sweep over training rows tha
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -23,6 +24,9 @@ from nonparam.search.rows import as_rows
 
 _CELLS = 2**23  # numbers held at a time per sweep, beside the answers themselves
 _TUNING_CELLS = 2**24  # class probabilities held at a time by `auto`
+_KEPT_CELLS = 2**20  # in the training rows of all the inner fits that `auto` keeps
+
+LeftOut = Callable[[np.ndarray], np.ndarray]  # from values of k or h to answers for left-out rows
 
 
 class Sweep(NamedTuple):
@@ -239,32 +243,42 @@ class Learner(BaseEstimator):
     ) -> tuning.Losses:
         """The function from values of k or h to their losses on the `scored` rows of `data`."""
         rows = data.scored(self._most_scored()) if scored is None else scored
-        folds, truth = data.folds(), data.take(rows)
-        proba = data.response in ("probability", "ranking")
+        truth, proba = data.take(rows), data.response in ("probability", "ranking")
+        answers = self._left_out(data, rows, proba)
         step = 1 + _TUNING_CELLS // (len(rows) * (len(self.classes_) if proba else 1))
 
         def losses(values: np.ndarray) -> np.ndarray:
-            if folds is None:
-                answers = self._sweep_all(truth.rows, values, rows, proba).answers
-            else:
-                answers = self._out_of_fold(data, folds, rows, values, proba)
-            return self._losses(rule, values, answers, truth)
+            parts = (values[at : at + step] for at in range(0, len(values), step))
+            return np.concatenate([self._losses(rule, v, answers(v), truth) for v in parts])
 
-        return lambda values: np.concatenate(
-            [losses(values[at : at + step]) for at in range(0, len(values), step)]
-        )
+        return losses
+
+    def _left_out(self, data: Training, scored: np.ndarray, proba: bool = False) -> LeftOut:
+        """Answers for the `scored` rows, each without itself or, if there are any, its fold."""
+        if (folds := data.folds_for(scored)) is None:
+            return lambda values: self._sweep_all(data.rows[scored], values, scored, proba).answers
+        return self._out_of_fold(data, folds, scored, proba)
 
     def _out_of_fold(
-        self, data: Training, folds: Folds, scored: np.ndarray, values: np.ndarray, proba: bool
-    ) -> np.ndarray:
-        """The answers for the `scored` rows, each from a fit on its fold's training rows."""
-        codes, parts = folds.codes[scored], []
-        for fold in np.unique(codes):
-            twin = self._refitted(data.take(folds.training(fold)))
-            queries = data.rows[scored[codes == fold]]
-            parts.append(twin._sweep_all(queries, values, None, proba).answers)
+        self, data: Training, folds: Folds, scored: np.ndarray, proba: bool
+    ) -> LeftOut:
+        codes = folds.codes[scored]
+        asked = {fold: data.rows[scored[codes == fold]] for fold in np.unique(codes).tolist()}
         places = np.argsort(np.argsort(codes, kind="stable"))
-        return np.concatenate(parts, axis=1).take(places, axis=1)
+
+        # The search for h comes back several times, so the fits are kept if they are small.
+        @lru_cache(len(asked) if len(asked) * data.rows.size <= _KEPT_CELLS else 1)
+        def fitted(fold: int) -> Self:
+            return self._fitted_to_part(data, folds.training(fold))
+
+        def answers(values: np.ndarray) -> np.ndarray:
+            parts = [fitted(f)._sweep_all(rows, values, None, proba) for f, rows in asked.items()]
+            return np.concatenate([part.answers for part in parts], axis=1).take(places, axis=1)
+
+        return answers
+
+    def _fitted_to_part(self, data: Training, rows: np.ndarray) -> Self:
+        return self._refitted(data.take(rows))
 
     def _losses(
         self, rule: str, values: np.ndarray, answers: np.ndarray, scored: Training

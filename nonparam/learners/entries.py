@@ -10,6 +10,7 @@ import numpy as np
 from nonparam.learners.neighbour_lists import ENOUGH, Neighbours, Reach
 from nonparam.search.compiled import inlined
 from nonparam.search.row_sums import sum_of_others
+from nonparam.search.sites import totals_by_code
 
 _NONE = np.empty(0, np.intp)
 _SURELY_ENOUGH = (1 + ENOUGH) / 2  # a walker adds in another order, and must reach k as well
@@ -74,11 +75,11 @@ class Entries:
 
     def totals(self, values: np.ndarray | None) -> np.ndarray:
         """The sum of the rows' values (or ones) in each entry, added in order of size."""
-        size = self._size
         if values is None:
-            return np.bincount(self.of_row, minlength=size).astype(np.float64)
-        order = np.argsort(values) if self._merged else slice(None)
-        return np.bincount(self.of_row[order], values[order], size)
+            return np.bincount(self.of_row, minlength=self._size).astype(np.float64)
+        if self._merged:
+            return totals_by_code(self.of_row, values, self._size)
+        return np.bincount(self.of_row, values, self._size)
 
     def rest(self, values: np.ndarray | None, own: np.ndarray | None, count: int) -> np.ndarray:
         """For each of `count` queries, the values (or ones) of its `own` row's copies, summed."""

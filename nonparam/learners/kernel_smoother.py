@@ -76,12 +76,9 @@ class KernelSmoother(Smoother, KernelLearner):
         if self.n_rows_ < 3:
             return np.full(len(rows), -np.inf), np.full(len(rows), np.inf)
         data = self._data._replace(rows=self._in_units(self._data.rows), time=None)
-        order, folds, width = data.scored(self.n_rows_), data.folds(), np.array([self._width])
-        if folds is None:
-            left_out = self._sweep_all(data.rows[order], width, order).answers[0]
-        else:
-            left_out = self._out_of_fold(data, folds, order, width, False)[0]
-        data = (data._replace(groups=None) if folds is None else data).take(order)
+        order = data.scored(self.n_rows_)
+        left_out = self._left_out(data, order)(np.array([self._width]))[0]
+        data = (data._replace(groups=None) if data.folds() is None else data).take(order)
         queries, h = self._in_units(rows), self._width / self._widening()
         low, high = curve_band(data, data.targets - left_out, queries, h, level)
         estimates = self._answers(rows, None).answers[0]

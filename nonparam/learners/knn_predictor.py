@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nonparam.checks import InputError, check_choice
 from nonparam.learners import tuning
+from nonparam.learners.base import LeftOut
 from nonparam.learners.neighbour_learner import NeighbourLearner, worth_checking
 from nonparam.learners.neighbour_lists import KeptLists, Reach, RefitIsCheaperError
 from nonparam.learners.training import Folds, Training, one_per_row
@@ -109,15 +110,20 @@ class KNNPredictor(NeighbourLearner):
         """Whether its sums could round differently in another order of the rows."""
         return True
 
-    def _out_of_fold(
-        self, data: Training, folds: Folds, scored: np.ndarray, values: np.ndarray, proba: bool
-    ) -> np.ndarray:
-        if not folds.forward and self.index != "lsh":
-            twin = copy(self)
-            twin._keep_targets(data.targets, folds.codes)
+    def _left_out(self, data: Training, scored: np.ndarray, proba: bool = False) -> LeftOut:
+        if (folds := data.folds()) is None or folds.forward:
+            return super()._left_out(data, scored, proba)
+        refits, twin = self._out_of_fold(data, folds, scored, proba), copy(self)
+        if self.index == "lsh":
+            return refits
+        twin._keep_targets(data.targets, folds.codes)
+
+        def answers(values: np.ndarray) -> np.ndarray:
             with suppress(RefitIsCheaperError):
                 return twin._sweep_all(data.rows[scored], values, scored, proba).answers
-        return super()._out_of_fold(data, folds, scored, values, proba)
+            return refits(values)
+
+        return answers
 
     def _sweep_folds(
         self, data: Training, folds: np.ndarray, values: Sequence[Any], proba: bool

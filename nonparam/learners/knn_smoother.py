@@ -1,6 +1,6 @@
 """The k-nearest-neighbour smoother."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -54,9 +54,17 @@ class Averager:
         *, by_distance: bool = False, folds: np.ndarray | None = None,
     ) -> None:  # fmt: skip
         self.neighbours, self.responses, self._by_distance = neighbours, responses, by_distance
-        self._entries = Entries(neighbours, weights, folds=folds)
+        self._weights, self._folds = weights, folds
         self._weighted = responses if weights is None else responses * weights
-        self.totals = self._entries.totals(self._weighted)
+
+    @cached_property
+    def _entries(self) -> Entries:
+        """Built on demand: a smoother with an h needs it only where a window is empty."""
+        return Entries(self.neighbours, self._weights, folds=self._folds)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        return self._entries.totals(self._weighted)
 
     def means(self, queries: np.ndarray, ks: np.ndarray, own: np.ndarray | None) -> np.ndarray:
         """Shape (ks, queries)."""

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -136,6 +136,12 @@ class Loess(Smoother, NeighbourLearner):
         pilot._pilot_k = pilot._choose(rule, data)
         pilot.robust = True
         return super(Loess, pilot)._choose(rule, data)
+
+    def _fitted_to_part(self, data: Training, rows: np.ndarray) -> Self:
+        twin = super()._fitted_to_part(data, rows)
+        if self._pilot_k is not None:  # as where single rows are left out, all rows set the weights
+            twin._robust_weights = {self._pilot_k: self._weights_at(self._pilot_k)[rows]}
+        return twin
 
     def _k_grid(self, n_rows: int) -> np.ndarray:
         d, most = self.n_features_in_, min(n_rows, _LARGEST_K)

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
 from nonparam.checks import InputError
+from nonparam.data.dataset import dense_ranks
 from nonparam.search.sites import value_order
 
 _GROUP_FOLDS = 20
@@ -62,12 +63,27 @@ class Training(NamedTuple):
             counts = np.bincount(self.time)
             # A time goes to the stretch in which its middle row falls.
             stretches = (2 * np.cumsum(counts) - counts) * (_TIME_FOLDS + 1) // (2 * len(self.rows))
-            folds = Folds(_renumbered(stretches[self.time]), forward=True)
+            folds = Folds(dense_ranks(stretches[self.time]), forward=True)
         elif self.groups is not None:
-            folds = Folds(_renumbered(self.groups) % _GROUP_FOLDS)
+            folds = Folds(dense_ranks(self.groups) % _GROUP_FOLDS)
         else:
             return None
         return folds if folds.codes.any() else None
+
+    def folds_for(self, scored: np.ndarray) -> Folds | None:
+        """As `folds`, but groups without a `scored` row are in no fold (-1), and always train.
+
+        Folds keep their usual size, so on large data a few refits serve where all would be needed.
+        """
+        folds = self.folds()
+        if folds is None or folds.forward:
+            return folds
+        assert self.groups is not None
+        is_held = np.isin(self.groups, self.groups[scored], kind="table")
+        count = -(-_GROUP_FOLDS * np.count_nonzero(is_held) // len(is_held))
+        codes = np.full(len(is_held), -1)
+        codes[is_held] = dense_ranks(self.groups[is_held]) % count
+        return Folds(codes)
 
     def scored(self, most: int) -> np.ndarray:
         """The rows that `auto` predicts: all, or one from each of `most` equal stretches.
@@ -83,11 +99,6 @@ class Training(NamedTuple):
             return order
         edges = np.arange(most + 1) * len(order) // most
         return order[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
-
-
-def _renumbered(codes: np.ndarray) -> np.ndarray:
-    """The codes from 0, without the gaps that rows which were taken away have left."""
-    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
 def training_set(rows: np.ndarray, targets: Any, weights: Any, groups: Any, time: Any) -> Training:
@@ -139,6 +150,8 @@ def _codes(values: Any, name: str, n_rows: int) -> np.ndarray | None:
     if values is None:
         return None
     values = one_per_row(values, name, n_rows)
+    if values.dtype.kind == "i":
+        return dense_ranks(values)
     codes = pd.factorize(values, sort=True, use_na_sentinel=name == "time")[0]
     if codes.min() < 0:
         raise InputError(f"time has a gap in row {codes.argmin()}. Drop rows without a time first.")

@@ -87,6 +87,22 @@ def test_groups_that_lie_apart_are_refitted_with_the_same_result():
     assert chosen == errors.sum(axis=1).argmin() + 1
 
 
+@pytest.mark.parametrize(("size", "folds"), [(1, 1), (4, 4), (400, 20)])
+def test_on_large_data_only_the_scored_rows_groups_are_left_out(size, folds):
+    rows, _, responses, *_ = table("normal", 12_000, 1)
+    groups = np.random.default_rng(0).permutation(len(rows)) // size
+    learner = npm.KernelSmoother(0.1).fit(rows, responses, groups=groups)
+    scored = learner._data.scored(600)
+    codes = learner._data.folds_for(scored).codes
+    assert set(codes[scored]) == set(range(folds))
+    assert pd.Series(codes).groupby(groups).nunique().max() == 1
+    assert np.bincount(codes[codes >= 0]).max() < len(rows) / 14
+    answers = learner._left_out(learner._data, scored)(np.array([0.1]))[0]
+    for row, answer in zip(scored[::50], answers[::50], strict=True):
+        weights = np.exp(-50 * (rows[:, 0] - rows[row, 0]) ** 2) * (codes != codes[row])
+        assert_allclose(answer, np.average(responses, weights=weights), atol=1e-9)
+
+
 def test_copies_lead_auto_to_one_neighbour_unless_they_are_a_group():
     rows, noise, copies = X.repeat(3, axis=0), NOISE.repeat(3), np.arange(3 * N) // 3
     assert npm.KNNRegressor("auto").fit(rows, noise).k_ <= 2

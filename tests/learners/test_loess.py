@@ -8,6 +8,7 @@ from shapes import table
 from sklearn.preprocessing import PolynomialFeatures
 
 from nonparam import Loess
+from nonparam.learners import loess
 
 
 @pytest.mark.parametrize(
@@ -78,3 +79,14 @@ def test_robust_auto_follows_a_curve_through_wild_responses():
 def test_it_does_not_run_wild_far_from_the_rows():
     X, _, y, *_ = table("normal", 200, 1)
     assert np.abs(Loess(20).fit(X, y).predict([[8], [50], [1e6]])).max() < 3
+
+
+def test_robust_auto_weighs_the_rows_once_however_many_groups_are_left_out(monkeypatch):
+    X, _, responses, *_ = table("normal", 200, 1)
+    groups, refits, bisquare = np.arange(200) // 4, [], loess._bisquare
+    expected = Loess(robust=True).fit(X, responses, groups=groups).predict(X)
+    monkeypatch.setattr(loess, "_bisquare", lambda *a: refits.append(1) or bisquare(*a))
+    wild = responses + 500 * (np.arange(200) % 25 == 0)
+    found = Loess(robust=True).fit(X, wild, groups=groups).predict(X)
+    assert np.median(np.abs(found - expected)) < responses.std() / 10
+    assert len(refits) == 2 * loess._REFITS  # for choosing k, and for the fit
