@@ -46,7 +46,8 @@ class Adapter:
     Methods that take `fitted` work on a copy that `fit` returned.
     """
 
-    native = False  # fitted on class codes, and tunes itself by the run's groups, time and measure
+    native = False  # ours, so it tunes itself by the run's groups, time and measure
+    takes_codes = False  # fitted on class codes in place of the labels
     sweeps = False  # one fit answers for many values
 
     def __init__(self, estimator: Any) -> None:
@@ -226,10 +227,20 @@ class Adapter:
         return {}
 
 
+class RivalAdapter(Adapter):
+    """An estimator that a `Rival` built. It needs no labels, and no second check of its input."""
+
+    takes_codes = True
+
+    def fit(self, fresh: Any, X: Any, y: Any, weights: Any, **tuning: Any) -> Any:
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return super().fit(fresh, X, y, weights, **tuning)
+
+
 class NativeAdapter(Adapter):
     """One of our learners, alone or as a Pipeline's last step."""
 
-    native = True
+    native = takes_codes = True
 
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)

@@ -76,11 +76,15 @@ class SideRun:
         }
         # The bytes of one value's predictions: for a fold as the learner gives them, and for a
         # whole round, which a pooled measure must hold. Labels are held as small codes.
-        wanted, folds = {m.response for m in setup.measures}, sample.resampling.repeats[0]
-        width = 8 * (max(sample.targets.n_classes, 1) if needs_class_scores(wanted) else 1)
-        round_bytes = len(folds.rows) * (1 if wanted == {"label"} else width)
-        pooled = any(scores.scored_together(0) for scores in self.scores.values())
-        size = BYTES_AT_ONCE // max(int(folds.n_test.max()) * width, round_bytes * pooled)
+        folds, n_classes = sample.resampling.repeats[0], max(sample.targets.n_classes, 1)
+
+        def width(*responses: str) -> int:
+            return 8 * (n_classes if needs_class_scores(responses) else 1)
+
+        held = {s.measure.response for s in self.scores.values() if s.scored_together(0)}
+        fold_bytes = int(folds.n_test.max()) * width(*(m.response for m in setup.measures))
+        round_bytes = len(folds.rows) * sum(1 if r == "label" else width(r) for r in held)
+        size = BYTES_AT_ONCE // max(fold_bytes, round_bytes)
         self.passes = [
             (batch, measures)
             for batch in side.batches(max(size, 1))

@@ -13,12 +13,10 @@ from nonparam.measures import Measure
 _USUAL_FOLDS = 5  # scikit-learn's
 
 
-def align_search(
-    search: Any, rows: Rows, measure: Measure | None, labels: np.ndarray | None, seed: int
-) -> None:
+def align_search(search: Any, rows: Rows, scorer: "Scorer | None", seed: int) -> None:
     """Set up an unfitted search for its training `rows`. A scoring of its own is kept."""
-    if search.scoring is None and measure is not None:
-        search.scoring = Scorer(measure, labels)
+    if search.scoring is None:
+        search.scoring = scorer
     if rows.units is None and rows.time is None:
         return
     folds = getattr(search.cv, "n_splits", search.cv)
@@ -34,14 +32,16 @@ class Scorer:
 
     measure: Measure
     labels: np.ndarray | None
+    adapt: type[Adapter]
 
     def __call__(self, fitted: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        model = Model(TablePreparer("none"), fitted, Adapter(fitted), self.labels)
+        model = Model(TablePreparer("none"), fitted, self.adapt(fitted), self.labels)
         by_class = self.measure.response in ("probability", "ranking")
         predictions = (model.class_scores if by_class else model.sweep)(X)[0]
         truth, classes = np.asarray(y), None
         if self.labels is not None:
-            truth, classes = label_positions(self.labels, truth), np.arange(len(self.labels))
+            classes = np.arange(len(self.labels))
+            truth = truth if self.adapt.takes_codes else label_positions(self.labels, truth)
         value = self.measure.value(truth, predictions, sample_weight, classes)[0]
         # A fold that cannot give the measure, for lack of a class, favours no setting.
         return 0.0 if np.isnan(value) else -self.measure.sign * float(value)

@@ -85,7 +85,7 @@ class Model:
 
     def answer(self, X: Any) -> np.ndarray:
         """Labels, predictions, log densities or outlier factors, (rows,)."""
-        if self.labels is not None and not self.adapter.native:
+        if self.labels is not None and not self.adapter.takes_codes:
             return self.adapter.answers(self.estimator, self._prepare(X), None)[0][0]
         answers = self.sweep(X)[0][0]
         return answers if self.labels is None else self.labels[answers]
@@ -109,7 +109,7 @@ class Model:
         For an outlier detector, `X=None` asks for the training rows' own factors.
         """
         answers, n_empty = self.adapter.answers(self.estimator, self._prepare(X), values)
-        if self.labels is not None and not self.adapter.native:
+        if self.labels is not None and not self.adapter.takes_codes:
             answers = label_positions(self.labels, answers)
         if self.task == "density" and self.preparer.scaler != "none":
             answers = answers + self.preparer.log_jacobian(X)
@@ -120,7 +120,7 @@ class Model:
         assert self.labels is not None
         scores, n_empty = self.adapter.class_scores(self.estimator, self._prepare(X), values)
         seen = np.asarray(self.estimator.classes_)
-        codes = seen if self.adapter.native else label_positions(self.labels, seen)
+        codes = seen if self.adapter.takes_codes else label_positions(self.labels, seen)
         absent = 0.0 if self.adapter.gives("probability") else -np.inf
         return in_all_classes(scores, codes, len(self.labels), absent), n_empty
 

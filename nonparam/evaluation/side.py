@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nonparam.data import Dataset
-from nonparam.evaluation.adapters import Adapter, Value, adapt
+from nonparam.evaluation.adapters import Adapter, RivalAdapter, Value, adapt
 from nonparam.evaluation.defaults import scaler_for
 from nonparam.measures import BALANCED_ERROR, Measure
 from nonparam.rivals import Rival
@@ -39,7 +39,7 @@ class Side:
         if (equal, calibrated) not in self._adapters:
             if is_rival:
                 priors = self.learner.priors or ("equal" if equal else None)
-                adapter = adapt(
+                adapter: Adapter = RivalAdapter(
                     replace(self.learner, priors=priors).build(self.classifies, calibrated)
                 )
             else:

@@ -11,7 +11,7 @@ import numpy as np
 
 from nonparam.data import Dataset, Preparer
 from nonparam.evaluation.adapters import Adapter, NativeAdapter, Value, final_step
-from nonparam.evaluation.inner_search import align_search
+from nonparam.evaluation.inner_search import Scorer, align_search
 from nonparam.evaluation.model import Model, TablePreparer, in_all_classes, take_rows
 from nonparam.evaluation.resampling import Round, Rows, learner_seed
 from nonparam.evaluation.responses import (
@@ -76,7 +76,8 @@ class Trainer:
         tuning = self._tuning(rows, y) | {"time": _at(data.time, rows)}
         if adapter.is_search:
             known = Rows(np.arange(len(rows)), _at(codes, rows), tuning["groups"], tuning["time"])
-            align_search(final_step(fresh), known, self.measure, labels, seed)
+            scorer = self.measure and Scorer(self.measure, labels, type(adapter))
+            align_search(final_step(fresh), known, scorer, seed)
         return Model(preparer, adapter.fit(fresh, X, y, weights, **tuning), adapter, labels)
 
     def predict(
@@ -138,7 +139,7 @@ class Trainer:
         return Preparer(self.dataset, self.scaler, keep_codes=hamming)
 
     def _targets(self, rows: np.ndarray) -> Any:
-        if self.classes is not None and self.adapter.native:
+        if self.classes is not None and self.adapter.takes_codes:
             return self.classes[1][rows]
         return (
             _at(self.dataset.y, rows) if self.adapter.task in ("classifier", "smoother") else None

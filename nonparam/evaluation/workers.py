@@ -21,8 +21,7 @@ from nonparam.threads import end_with_parent, thread_count, use_threads
 
 T = TypeVar("T")
 
-_WORTH_STARTING = 1.0  # seconds of slow fits, after which a worker's start is likely to pay
-_HEAD_START = 0.1
+_WORTH_STARTING = 1.0  # seconds of slow fits, made and foreseen, from which a worker's start pays
 _WORTH_SENDING = 0.02  # seconds for one fit
 _IDLE = 30  # seconds after which a worker that has nothing to do ends
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NONPARAM_THREADS"), "1")
@@ -95,8 +94,9 @@ class _Queue:
             return self.task_at(index)()
 
     def watch(self) -> None:
-        while not self.closed.wait(_HEAD_START):
-            if self.slow_seconds and _seconds_of_slow_fits + self.slow_seconds > _WORTH_STARTING:
+        while not self.closed.wait(_WORTH_SENDING):
+            expected = self.slow_seconds * self._count / max(self._claimed, 1)
+            if expected and _seconds_of_slow_fits + expected > _WORTH_STARTING:
                 pool = _pool(self.size)
                 for _ in range(min(self.size, self._count - self._claimed)):
                     threading.Thread(target=self._feed, args=[pool], daemon=True).start()

@@ -118,6 +118,14 @@ def test_a_long_sweep_in_several_passes_gives_the_same_table(monkeypatch):
     pd.testing.assert_frame_equal(evaluate(KNNClassifier(), X, y, k=range(1, 9)), whole)
 
 
+def test_pooled_labels_do_not_make_room_for_probabilities(monkeypatch):
+    monkeypatch.setattr(fold_loop, "BYTES_AT_ONCE", 40 * len(X))
+    totals = set()
+    trial = experiment_for(KNNClassifier(), X, y, k=range(1, 9), measure=["f1", "brier"])
+    trial.run(lambda done, total: totals.add(total))
+    assert totals == {10}
+
+
 @pytest.mark.parametrize("k", [3, np.int64(3), [3], (3,), range(3, 4), np.array([3]), iter([3])])
 def test_k_may_be_given_in_any_form(k):
     pd.testing.assert_frame_equal(
