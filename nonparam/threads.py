@@ -97,6 +97,9 @@ def in_blocks(work: Callable[[int, int], object], count: int, block: int) -> Non
 
     The caller's thread works too, and returns to Python between blocks, which lets Ctrl-C in.
     """
+    if count <= block:
+        work(0, count)
+        return
     starts = iter(range(0, count, block))
     failed = threading.Event()
 
@@ -111,9 +114,6 @@ def in_blocks(work: Callable[[int, int], object], count: int, block: int) -> Non
             failed.set()
             raise
 
-    if count <= block:
-        work(0, count)
-        return
     others = thread_count() - 1
     blocks = -(-count // block)
     running = [_pool(others, os.getpid()).submit(drain) for _ in range(min(others, blocks - 1))]

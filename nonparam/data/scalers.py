@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nonparam.checks import InputError, check_choice, check_positive
+from nonparam.data.dataset import are_whole
 from nonparam.data.settings import interval
 
 SCALERS = ("none", "minmax", "standard", "sigmoid")
@@ -34,8 +35,9 @@ class Scaler:
         check_choice("scaler", name, SCALERS[1:])
         if weights is not None:
             X, weights = X[weights > 0], weights[weights > 0]
-        low, high = X.min(axis=0), X.max(axis=0)
-        shift, unit = (low, high - low) if name == "minmax" else mean_and_deviation(X, weights)
+        columns = _columns(X)
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        shift, unit = (low, high - low) if name == "minmax" else _moments(columns, weights)
         # Dividing by its own size shrinks a constant column's rounding error to about 1e-16.
         unit = np.where(is_constant(low, high) & (unit > 0), np.maximum(np.abs(shift), 1.0), unit)
         return cls(shift, np.where(unit > 0, unit, 1.0), name == "sigmoid")
@@ -78,37 +80,50 @@ def mean_and_deviation(
     X: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation (N − 1), summed in sorted order."""
-    if weights is not None:
-        return _weighted_mean_and_deviation(X, weights)
+    return _moments(_columns(X), weights)
+
+
+def _columns(X: np.ndarray) -> np.ndarray:
+    """A transposed copy. NumPy reduces and sorts a narrow table many times faster in this form."""
     columns = np.empty(X.shape[::-1])
-    for start in range(0, len(X), 2048):  # transposing in tiles stays within the cache
+    for start in range(0, len(X), 2048):  # in tiles, which stay within the cache
         columns[:, start : start + 2048] = X[start : start + 2048].T
+    return columns
+
+
+def _moments(columns: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The means and standard deviations of `columns` (d, N), which are overwritten."""
+    if weights is not None:
+        return _weighted_moments(columns, weights)
+    count = columns.shape[1]
     columns.sort(axis=1)
     # Measured from the median and in units of the range: a constant column comes out exact,
     # and no square overflows.
-    middle, span = columns[:, len(X) // 2].copy(), columns[:, -1] - columns[:, 0]
+    middle, span = columns[:, count // 2].copy(), columns[:, -1] - columns[:, 0]
     columns -= middle[:, None]
-    offset = columns.mean(axis=1)
+    offset = columns.sum(axis=1) / count
     columns -= offset[:, None]
     columns /= np.where(span > 0, span, 1.0)[:, None]
     squares = np.square(columns, out=columns).sum(axis=1)
-    return middle + offset, span * np.sqrt(squares / max(len(X) - 1, 1))
+    return middle + offset, span * np.sqrt(squares / max(count - 1, 1))
 
 
-def _weighted_mean_and_deviation(
-    X: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _weighted_moments(columns: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whole-number weights count as that many rows. Other weights leave N as it is."""
     total = np.sort(weights).sum()
-    count = total if (weights % 1 == 0).all() else len(X)
+    count, shares = total if are_whole(weights) else len(weights), weights / total
 
     def average(values: np.ndarray) -> np.ndarray:
-        return np.sort(values * (weights / total)[:, None], axis=0).sum(axis=0)
+        terms = values * shares
+        terms.sort(axis=1)
+        return terms.sum(axis=1)
 
-    low, span = X.min(axis=0), np.ptp(X, axis=0)
-    shares = (X - low) / np.where(span > 0, span, 1.0)
-    mean = average(shares)
-    variance = average(np.square(shares - mean)) * count / max(count - 1, 1)
+    low, span = columns.min(axis=1), np.ptp(columns, axis=1)
+    columns -= low[:, None]
+    columns /= np.where(span > 0, span, 1.0)[:, None]
+    mean = average(columns)
+    columns -= mean[:, None]
+    variance = average(np.square(columns, out=columns)) * count / max(count - 1, 1)
     return low + span * mean, span * np.sqrt(variance)
 
 

@@ -19,9 +19,11 @@ def as_rows(
     """
     narrow = keep_bytes and getattr(values, "dtype", None) in (np.bool_, np.uint8)
     try:
-        rows = np.require(values, np.uint8 if narrow else np.float64, ["C", "W", "E"])
+        rows = np.asarray(values, np.uint8 if narrow else np.float64, "C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a table of numbers: {error}.") from None
+    if not rows.flags.writeable:  # numba would compile everything again for it
+        rows = rows.copy()
     if rows.ndim == 1:
         rows = rows[:, None]
     if rows.ndim != 2 or rows.shape[1] == 0 or (training and len(rows) == 0):

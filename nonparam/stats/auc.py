@@ -13,20 +13,23 @@ def placements(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row of `scores`: the area, and how far each column moves it for each unit of its
     weight (DeLong's placements)."""
-    order = scores.argsort(axis=-1)
-    ranked = np.take_along_axis(scores, order, -1)
-    rises = np.zeros(scores.shape, np.intp)
-    rises[:, 1:] = ranked[:, 1:] != ranked[:, :-1]
-    # Each score's cell in a table of (row of scores, distinct score, kind of row).
-    cells, count = np.empty_like(rises), scores.shape[1]
-    np.put_along_axis(cells, order, 2 * rises.cumsum(axis=1), -1)
-    cells += is_positive + 2 * count * np.arange(len(scores))[:, None]
+    scores = np.ascontiguousarray(scores)
+    count, lines = scores.shape[1], np.arange(len(scores))[:, None]
+    order = scores.argsort(axis=-1) + count * lines
+    ranked, ranks = np.take(scores, order), np.zeros(scores.shape, np.intp)
+    np.cumsum(ranked[:, 1:] != ranked[:, :-1], axis=1, out=ranks[:, 1:])
+    # Each score's cell in a table of (row of scores, distinct score, kind of row). Votes tie
+    # heavily, which keeps that table small.
+    cells, width = np.empty_like(ranks), int(ranks[:, -1].max()) + 1
+    cells.ravel()[order] = 2 * (ranks + width * lines)
+    cells += is_positive
     repeated = None if weights is None else np.tile(weights, len(scores))
-    sizes = np.bincount(cells.ravel(), repeated, 2 * scores.size).reshape(-1, count, 2)
+    sizes = np.bincount(cells.ravel(), repeated, 2 * width * len(scores)).reshape(-1, width, 2)
     running = sizes.cumsum(axis=1)
     totals = running[:, -1:]
     below = (running - sizes / 2) / totals  # a tie counts half
-    area = (below[..., 0] * sizes[..., 1]).sum(axis=1, keepdims=True) / totals[..., 1]
+    # Added one by one, so that the table's width, which other rows set, changes no bit.
+    area = (below[..., 0] * sizes[..., 1]).cumsum(axis=1)[:, -1:] / totals[..., 1]
     effects = np.stack([1 - below[..., 1] - area, below[..., 0] - area], axis=2) / totals
     return area, effects.ravel()[cells]
 
