@@ -73,7 +73,7 @@ class _Queue:
         self.size, self.config = thread_count() - 1, get_config()
         self.closed, self.sharing, self.away = threading.Event(), False, set[int]()
         self._count, self._claimed, self._lock = count, 0, threading.Lock()
-        self._started = time.perf_counter()
+        self._started = self._second_started = time.perf_counter()
 
     @property
     def slow_seconds(self) -> float:
@@ -81,10 +81,19 @@ class _Queue:
         elapsed = time.perf_counter() - self._started
         return elapsed if elapsed > _WORTH_SENDING * self._claimed else 0.0
 
+    @property
+    def foreseen_seconds(self) -> float:
+        """For the tasks that are left. The first, which may load code, says nothing of the pace."""
+        pace = (time.perf_counter() - self._second_started) / max(self._claimed - 1, 1)
+        is_slow = self._claimed > 1 and pace > 2 * _WORTH_SENDING
+        return pace * (self._count - self._claimed) if is_slow else 0.0
+
     def claim(self) -> int | None:
         with self._lock:
             if self._claimed == self._count or self.closed.is_set():
                 return None
+            if self._claimed == 1:
+                self._second_started = time.perf_counter()
             self.results[self._claimed] = Future()
             self._claimed += 1
             return self._claimed - 1
@@ -95,8 +104,8 @@ class _Queue:
 
     def watch(self) -> None:
         while not self.closed.wait(_WORTH_SENDING):
-            expected = self.slow_seconds * self._count / max(self._claimed, 1)
-            if expected and _seconds_of_slow_fits + expected > _WORTH_STARTING:
+            slow = self.slow_seconds
+            if slow and _seconds_of_slow_fits + slow + self.foreseen_seconds > _WORTH_STARTING:
                 pool = _pool(self.size)
                 for _ in range(min(self.size, self._count - self._claimed)):
                     threading.Thread(target=self._feed, args=[pool], daemon=True).start()
