@@ -1,8 +1,15 @@
 """What the methods with a kernel share."""
 
+import math
+from copy import copy
+
 from nonparam.learners.bandwidth_learner import Bandwidth, BandwidthLearner
 from nonparam.learners.bandwidths import equivalent_width
-from nonparam.search.kernels import KernelSetting, check_kernel, shape_of
+from nonparam.learners.training import Training
+from nonparam.search.kernels import KernelSetting, axis_deviation, check_kernel, shape_of
+
+_FEW_ROWS = 1_000
+_SEARCHES = ("auto", "common", "cv")
 
 
 class KernelLearner(BandwidthLearner):
@@ -14,6 +21,17 @@ class KernelLearner(BandwidthLearner):
     def check(self, n_rows: int, n_features: int) -> None:
         super().check(n_rows, n_features)
         check_kernel(self.kernel, n_features, self.name)
+
+    def _fit(self, data: Training) -> None:
+        # A search would call a user's function for every pair of rows, dozens of times.
+        is_slow = callable(self.kernel) and len(data.rows) > _FEW_ROWS
+        spread = axis_deviation(self.kernel, self.n_features_in_) if is_slow else math.inf
+        if isinstance(self.h, str) and self.h in _SEARCHES and spread < math.inf:
+            gaussian = copy(self)
+            gaussian.kernel = "gaussian"
+            self._use(self._as_value(gaussian._tuned(self.h, data) / spread), data)
+        else:
+            super()._fit(data)
 
     def _most_scored(self) -> int:
         # In several dimensions a sum reads most rows for every row that is scored.

@@ -108,11 +108,17 @@ def roughness_and_variance(kernel: KernelSetting) -> tuple[float, float]:
     shape = shape_of(kernel)
     half = _radii(shape, 1).log_integral
     square = _radii(CustomKernel(lambda u: shape(u) ** 2), 1).log_integral
+    return math.exp(square - 2 * half) / 2, axis_deviation(kernel, 1) ** 2
+
+
+def axis_deviation(kernel: KernelSetting, d: int) -> float:
+    """The kernel's standard deviation along one of d axes, at h = 1. It may be infinite."""
+    shape = shape_of(kernel)
     try:
-        variance = math.exp(_radii(shape, 3).log_integral - half)
+        log_square = _radii(shape, d + 2).log_integral - _radii(shape, d).log_integral
     except InputError:
-        variance = math.inf
-    return math.exp(square - 2 * half) / 2, variance
+        return math.inf
+    return math.sqrt(math.exp(log_square) / d)
 
 
 def draw_radii(kernel: KernelSetting, d: int, n: int, random: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy import stats
 from shapes import table
 
 import nonparam as npm
-from nonparam.search.kernels import draw_radii, log_volume, roughness_and_variance
+from nonparam.search.kernels import axis_deviation, draw_radii, log_volume, roughness_and_variance
 
 # None has unit volume, nor the value 1 at its centre.
 TWINS = {
@@ -125,3 +125,26 @@ def test_an_empty_window_is_answered_by_the_nearest_row():
 def test_a_function_that_is_no_kernel_is_refused_with_the_cause(kernel, words):
     with pytest.raises(ValueError, match=words):
         npm.KernelDensity(1.0, kernel).fit(table("normal").X)
+
+
+@pytest.mark.parametrize("kind", [npm.KernelDensity, npm.KernelSmoother, npm.ParzenClassifier])
+@pytest.mark.parametrize("d", [1, 2])
+def test_on_many_rows_auto_converts_a_gaussians_bandwidth(kind, d):
+    random, pairs = np.random.default_rng(0), []
+    X = random.normal(size=(1_500, d))
+    y = np.sin(2 * X.sum(axis=1)) + random.normal(0, 0.4, len(X))
+    y = y > 0 if kind is npm.ParzenClassifier else y
+
+    def narrow_gaussian(u):
+        pairs.append(u.size)
+        return np.exp(-((3 * u) ** 2) / 2)
+
+    assert_allclose(kind(kernel=narrow_gaussian).fit(X, y).h_, 3 * kind().fit(X, y).h_, rtol=1e-3)
+    assert sum(pairs) < len(X) ** 2
+
+
+@pytest.mark.parametrize("d", [1, 2, 7])
+def test_a_kernels_deviation_along_an_axis(d):
+    assert_allclose(axis_deviation(lambda u: u < 2, d), 2 / math.sqrt(d + 2))
+    assert_allclose(axis_deviation(TWINS["epanechnikov"], d), 1 / math.sqrt(d + 4))
+    assert axis_deviation(cauchy, d) == math.inf
