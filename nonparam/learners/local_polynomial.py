@@ -5,6 +5,11 @@ import numpy as np
 from nonparam.learners.entries import read_list
 from nonparam.learners.neighbour_lists import ENOUGH
 from nonparam.search.compiled import compiled, inlined
+from nonparam.search.intrinsics import filled, load, store
+from nonparam.search.lanes import WIDTH, multiply_add
+from nonparam.search.lanes import total as lane_total
+
+CHUNK = 8 * WIDTH  # neighbours that enter the equations at a time
 
 _DEPENDENT = 1e-10  # a term with less of its square left is a combination of earlier ones
 _FARTHEST = 30.0  # in standard deviations of the neighbours' terms
@@ -20,16 +25,44 @@ def term_count(degree: int, n_features: int, n_points: int) -> int:
 
 
 @inlined
-def _expand(point: np.ndarray, centre: np.ndarray, radius: float, terms: np.ndarray) -> None:
-    """Fill in 1, then the offsets, then their products, as far as `terms` is long."""
-    d, at = len(point), 1 + len(point)
-    terms[0] = 1.0
-    for i in range(d if len(terms) > 1 else 0):
-        terms[1 + i] = (point[i] - centre[i]) / radius
-    for i in range(d if len(terms) > at else 0):
-        for j in range(i + 1):
-            terms[at + j] = terms[1 + i] * terms[1 + j]
-        at += i + 1
+def _set_offsets(
+    point: np.ndarray, centre: np.ndarray, radius: float, terms: np.ndarray, column: int
+) -> None:
+    for j in range(len(point) if len(terms) > 1 else 0):
+        terms[1 + j, column] = (point[j] - centre[j]) / radius
+
+
+@inlined
+def _expand(terms: np.ndarray, d: int, size: int) -> None:
+    """The rows of `terms` are 1, the d offsets and their products. Fill in all but the offsets."""
+    for at in range(0, size, WIDTH):
+        store(terms, at, filled(1.0))
+        row = 1 + d
+        for i in range(1, 1 + d if len(terms) > row else 0):
+            for j in range(1, i + 1):
+                product = load(terms, i * CHUNK + at) * load(terms, j * CHUNK + at)
+                store(terms, row * CHUNK + at, product)
+                row += 1
+
+
+@inlined
+def _dot(a: np.ndarray, b: np.ndarray, size: int) -> float:
+    lanes = filled(0.0)
+    for at in range(0, size, WIDTH):
+        lanes = multiply_add(load(a, at), load(b, at), lanes)
+    return lane_total(lanes)
+
+
+@inlined
+def _add_chunk(terms: np.ndarray, factors: np.ndarray, size: int, work: np.ndarray) -> None:
+    """Add `size` neighbours to the normal equations. `factors` has their weights and responses."""
+    count = len(terms)
+    for a in range(count):
+        work[count, a] += _dot(terms[a], factors[1], size)
+        for at in range(0, size, WIDTH):
+            store(factors[2], at, load(terms[a], at) * load(factors[0], at))
+        for b in range(a + 1):
+            work[a, b] += _dot(factors[2], terms[b], size)
 
 
 @inlined
@@ -62,7 +95,8 @@ def _solve(work: np.ndarray, count: int) -> float:
 @compiled
 def fit_polynomials(
     points: np.ndarray, queries: np.ndarray, degree: int, masses: np.ndarray, totals: np.ndarray,
-    rest_masses: np.ndarray, rest_totals: np.ndarray, answers: np.ndarray, work: np.ndarray,
+    rest_masses: np.ndarray, rest_totals: np.ndarray, answers: np.ndarray,
+    work: np.ndarray, table: np.ndarray,
     firsts: np.ndarray, weights: np.ndarray, folds: np.ndarray,
     owns: np.ndarray, rests: np.ndarray, met: np.ndarray, found: np.ndarray,
     ks: np.ndarray, columns: np.ndarray, short: np.ndarray, places: np.ndarray,
@@ -71,7 +105,8 @@ def fit_polynomials(
     """A walker for `Entries` that are sites. The answer is NaN where no neighbour has any mass.
 
     `weights` count towards k. `masses` weigh a site in the fit, and `totals` are mass times
-    response. `work` is (terms + 3, terms), for the most terms that any of these lists can fix.
+    response. `work` is (terms + 2, terms) and `table` (terms + 3, CHUNK), for the most terms that
+    any of these lists can fix.
     """
     for q, place in enumerate(places):
         own, near, at = owns[place], distances[starts[q] : stops[q]], sites[starts[q] : stops[q]]
@@ -97,19 +132,30 @@ def fit_polynomials(
                 continue
             count = term_count(degree, points.shape[1], inside)
             # Counting from the nearest row keeps the sums from cancelling.
-            centre, terms, level = points[found[first]], work[count + 2, :count], 0.0
+            centre, level, terms, factors = (
+                points[found[first]],
+                0.0,
+                table[3 : 3 + count],
+                table[:3],
+            )
             work[: count + 1, :count] = 0.0
-            for i in range(first, end):
-                here, total = masses[found[i]], totals[found[i]]
-                if found[i] == own:
-                    here, total = rest_masses[place], rest_totals[place]
-                level = total / here if i == first else level
-                tricube = (1 - (met[0, i] / radius) ** 3) ** 3
-                _expand(points[found[i]], centre, radius, terms)
-                for a in range(count):
-                    work[count, a] += tricube * terms[a] * (total - here * level)
-                    factor, sums = tricube * terms[a] * here, work[a]
-                    for b in range(a + 1):
-                        sums[b] += factor * terms[b]
-            _expand(queries[place], centre, radius, work[count + 1, :count])
+            for start in range(first, end, CHUNK):
+                size = min(CHUNK, end - start)
+                for row in range(3 + min(count, 1 + len(centre))):  # spare lanes must add nothing
+                    store(table[row], (size - 1) // WIDTH * WIDTH, filled(0.0))
+                for i in range(start, start + size):
+                    here, total = masses[found[i]], totals[found[i]]
+                    if found[i] == own:
+                        here, total = rest_masses[place], rest_totals[place]
+                    level = total / here if i == first else level
+                    tricube, column = (1 - (met[0, i] / radius) ** 3) ** 3, np.uintp(i - start)
+                    factors[0, column] = tricube * here
+                    factors[1, column] = tricube * (total - here * level)
+                    _set_offsets(points[found[i]], centre, radius, terms, column)
+                _expand(terms, len(centre), size)
+                _add_chunk(terms, factors, size, work)
+            _set_offsets(queries[place], centre, radius, terms, 0)
+            _expand(terms, len(centre), 1)
+            for a in range(count):
+                work[count + 1, a] = terms[a, 0]
             answers[columns[j], place] = level + _solve(work, count)

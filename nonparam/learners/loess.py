@@ -9,9 +9,10 @@ import numpy as np
 from nonparam.checks import InputError
 from nonparam.learners.base import Smoother, Sweep
 from nonparam.learners.entries import Entries
-from nonparam.learners.local_polynomial import fit_polynomials, term_count
+from nonparam.learners.local_polynomial import CHUNK, fit_polynomials, term_count
 from nonparam.learners.neighbour_learner import NeighbourLearner
 from nonparam.learners.training import Training
+from nonparam.search.lanes import aligned
 
 _REFITS = 3
 _LARGEST_K = 1_000  # for `auto`: each answer costs time in step with k
@@ -104,7 +105,7 @@ class Loess(Smoother, NeighbourLearner):
                     f"{self.name} would fit {terms:,} terms around each row, and takes at most "
                     f"{_MOST_TERMS:,}. Use degree=1, fewer features, or learner=kernel_smoother."
                 )
-            fit(np.empty((terms + 3, terms)), *batch)
+            fit(np.empty((terms + 2, terms)), aligned((terms + 3, CHUNK)), *batch)
 
         entries.walk(walker, queries, ks, own)
         lost = np.flatnonzero(np.isnan(answers).any(axis=0))
