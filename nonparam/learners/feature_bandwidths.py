@@ -25,6 +25,7 @@ _FLAT = 0.1  # the least curvature, which keeps steps finite where the loss is f
 _LEAST_SHARE = 0.02  # added to a class's share, so that one wrong label costs a bounded amount
 _ISOLATED = 12  # in log density: a row that lies deeper in the tails counts less and less
 MOST_WORK = 1.2e9  # pairs of rows times features, in one step
+_LEAST_COST = 8  # in features: on fewer, a pair costs little less
 
 
 def standardised(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -63,7 +64,8 @@ class LeftOutLoss:
     def __init__(self, kind: int, data: Training, most_work: float = MOST_WORK) -> None:
         n, d = data.rows.shape
         most_scored = min(max(1_000, n // 25), 3_000)
-        data, skipped = _in_runs(kind, data, max(5_000, int(most_work / most_scored / d)))
+        most_rows = int(most_work / most_scored / max(d, _LEAST_COST))
+        data, skipped = _in_runs(kind, data, max(5_000, most_rows))
         self.kind, self.n_rows, self.share_kept = kind, len(data.rows), len(data.rows) / n
         scored = np.flatnonzero(skipped[:, 1] - skipped[:, 0] < self.n_rows)
         if len(scored) > most_scored:
