@@ -119,7 +119,8 @@ def in_blocks(work: Callable[[int, int], object], count: int, block: int) -> Non
     running = [_pool(others, os.getpid()).submit(drain) for _ in range(min(others, blocks - 1))]
     drain()
     for future in running:
-        future.result()
+        if not future.cancel():  # one that has not started may be queued behind another caller
+            future.result()
 
 
 def end_with_parent(parent: int) -> None:

@@ -1,5 +1,8 @@
 """The thread count keeps within whatever the surroundings allow."""
 
+import os
+import threading
+
 import pytest
 from joblib import Parallel, cpu_count, delayed
 
@@ -55,3 +58,12 @@ def test_the_workers_of_an_outer_n_jobs_share_the_cores(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     counts = Parallel(n_jobs=2)(delayed(thread_count)() for _ in range(2))
     assert counts == [max(1, cpu_count() // 2)] * 2
+
+
+def test_a_caller_does_not_wait_for_a_pool_that_another_keeps_busy():
+    release, done = threading.Event(), []
+    busy = threads._pool(1, os.getpid()).submit(release.wait, 20)
+    with use_threads(2):
+        threads.in_blocks(lambda start, stop: done.append(start), 4, 1)
+    assert done == [0, 1, 2, 3] and not busy.done()
+    release.set()

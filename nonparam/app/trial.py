@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from dataclasses import replace
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,11 @@ from nonparam.threads import thread_count, use_threads
 
 if TYPE_CHECKING:
     from nonparam.data import Dataset
+    from nonparam.evaluation import Experiment
 
 _SECONDS = 3.0  # for all the samples
 _FIRST_ROWS, _GROWTH = 200, 2
+_TUNING_ROWS = 300
 
 
 class _OneFitDone(BaseException):
@@ -56,7 +59,7 @@ def _first_fit(job: Job, sample: Dataset) -> float:
 
     cores = threads = thread_count()
     try:
-        experiment = build.experiment(job, sample)
+        experiment = _already_tuned(build.experiment(job, sample))
         # Other libraries' fits go side by side on one core each, in workers that the job needs.
         if not all(side.adapter.native for side in experiment.sides):
             threads = 1
@@ -69,12 +72,27 @@ def _first_fit(job: Job, sample: Dataset) -> float:
     return 0
 
 
+def _already_tuned(experiment: Experiment) -> Experiment:
+    """With a number for the `auto` of the side that is fitted first.
+
+    Our searches are quadratic on few rows and bounded on many, so samples would overstate them.
+    """
+    side, is_baseline = experiment.sides[-1], experiment.baseline is not None
+    if not (side.adapter.native and isinstance(side.values[0], str)):
+        return experiment
+    rows = slice(None, None, 1 + len(experiment.dataset.X) // _TUNING_ROWS)
+    value = experiment.fit_all(side.values[0], rows, is_baseline).value
+    if is_baseline:
+        return replace(experiment, scaler=side.scaler, baseline=side.adapter.configured(value))
+    return replace(experiment, scaler=side.scaler, values=[value])
+
+
 def extrapolate(timings: list[tuple[int, float]], rows: int) -> float:
-    """Follow the power law of the last two (rows, seconds), but at least in proportion.
+    """Follow the power law of the last three (rows, seconds), but at least in proportion.
 
     >>> round(extrapolate([(100, 1.0), (300, 9.0)], 3000))
     900
     """
-    (fewer, less), (more, longer) = timings[-2:]
+    (fewer, less), (more, longer) = timings[-3:][0], timings[-1]
     power = min(2.0, max(1.0, math.log(longer / less) / math.log(more / fewer)))
     return longer * (rows / more) ** power

@@ -130,3 +130,17 @@ def test_a_trial_extrapolates_to_all_rows_and_fits(monkeypatch):
     seconds = trial.time_on_samples(RunContext(".", [], ""), jobs(1)[0], threading.Event())
     assert seconds == pytest.approx(10 * 100)
     assert now[0] <= 3
+
+
+@pytest.mark.parametrize("is_baseline", [False, True])
+def test_samples_are_timed_without_the_search_for_h(is_baseline):
+    from nonparam import KNNClassifier, ParzenClassifier
+    from nonparam.app import trial
+    from nonparam.data import make_randn2d
+    from nonparam.evaluation import experiment_for
+
+    tuned = ParzenClassifier()
+    sides = {"learner": KNNClassifier(), "baseline": tuned} if is_baseline else {"learner": tuned}
+    experiment = experiment_for(X=make_randn2d(n=900), scaler="standard", **sides)
+    side = trial._already_tuned(experiment).sides[-1]
+    assert side.scaler == "standard" and len(side.values[0]) == 2 and min(side.values[0]) > 0
