@@ -27,7 +27,7 @@ from nonparam.search.lanes import (
     total,
 )
 from nonparam.search.rough_sums import rough_exp2
-from nonparam.threads import in_blocks
+from nonparam.threads import even_block, in_blocks
 
 DENSITY, MEAN, SAME_CLASS = range(3)
 
@@ -176,5 +176,5 @@ class LeftOutSums:
             work = aligned((_GROUP, len(self.offsets)), np.float32)
             _answer(*rows, *queries, work, answers, units, moments, start, stop)
 
-        in_blocks(answer, count, _GROUP * (1 + 2**19 // self.blocks.size))
+        in_blocks(answer, count, even_block(count, _GROUP * (1 + 2**19 // self.blocks.size)))
         return answers, moments * (math.log(4) / units)[:, None]
