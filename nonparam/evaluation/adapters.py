@@ -49,6 +49,7 @@ class Adapter:
     native = False  # ours, so it tunes itself by the run's groups, time and measure
     takes_codes = False  # fitted on class codes in place of the labels
     sweeps = False  # one fit answers for many values
+    is_thread_safe = False  # all its code is ours, so copies can be fitted side by side
 
     def __init__(self, estimator: Any) -> None:
         self.estimator, self.last = estimator, final_step(estimator)
@@ -249,6 +250,8 @@ class NativeAdapter(Adapter):
         methods = [getattr(last, n, last.fit) for n in ("fit", "predict", "score_samples")]
         intact = all(method.__module__.startswith("nonparam.") for method in methods)
         self.sweeps = bool(last.axis) and (intact or self.task == "outlier")
+        is_ours = type(last).__module__.startswith("nonparam.") and not self.is_composite
+        self.is_thread_safe = is_ours and not callable(self.setting("kernel"))
 
     @property
     def name(self) -> str:

@@ -50,7 +50,8 @@ def predictions(
             if trainer.adapter.native and len(trainer.dataset.X) > FEW_ROWS:
                 found: Iterator[Predictions] = (task_at(i)() for i in range(len(splits)))
             else:
-                found = stack.enter_context(closing(in_order(task_at, len(splits))))
+                tasks = in_order(task_at, len(splits), trainer.adapter.is_thread_safe)
+                found = stack.enter_context(closing(tasks))
             for (number, fold), each in zip(splits, found, strict=True):
                 yield number, range(fold, fold + 1), each
 

@@ -1,7 +1,7 @@
-"""Fits on all cores. Slow ones are shared with worker processes; quick ones never start any.
+"""Fits on all cores: ours on threads, and others in processes, which are safe for any estimator.
 
-Processes, unlike threads, are safe for any estimator. Each fit has one thread wherever it runs, so
-the clock decides only where a fit runs, and never what it gives.
+Quick fits stay where they are. Each fit of another library has one thread wherever it runs, so the
+clock decides only where a fit runs, and never what it gives.
 """
 
 import os
@@ -10,8 +10,8 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from contextlib import nullcontext
-from functools import cache
+from contextlib import nullcontext, suppress
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _WORTH_STARTING = 1.0  # seconds of slow fits, made and foreseen, from which a worker's start pays
 _WORTH_SENDING = 0.02  # seconds for one fit
+_WORTH_A_THREAD = 0.005  # a quicker fit is mostly Python, and threads would wait for each other
 _IDLE = 30  # seconds after which a worker that has nothing to do ends
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NONPARAM_THREADS"), "1")
 _UNDONE = object()
@@ -66,7 +67,7 @@ def _drop_pool(size: int) -> None:
 
 
 class _Queue:
-    """Tasks that this thread and the workers claim in turn."""
+    """Tasks that this thread and its helpers claim in turn."""
 
     def __init__(self, task_at: Callable[[int], Callable[[], Any]], count: int) -> None:
         self.task_at, self.results = task_at, dict[int, Future[Any]]()
@@ -82,11 +83,10 @@ class _Queue:
         return elapsed if elapsed > _WORTH_SENDING * self._claimed else 0.0
 
     @property
-    def foreseen_seconds(self) -> float:
-        """For the tasks that are left. The first, which may load code, says nothing of the pace."""
-        pace = (time.perf_counter() - self._second_started) / max(self._claimed - 1, 1)
-        is_slow = self._claimed > 1 and pace > 2 * _WORTH_SENDING
-        return pace * (self._count - self._claimed) if is_slow else 0.0
+    def pace(self) -> float:
+        """Seconds for a task. The first, which may load code, says nothing of it."""
+        later = self._claimed - 1
+        return (time.perf_counter() - self._second_started) / later if later > 0 else 0.0
 
     def claim(self) -> int | None:
         with self._lock:
@@ -102,36 +102,55 @@ class _Queue:
         with use_threads(1) if self.sharing else nullcontext():
             return self.task_at(index)()
 
-    def watch(self) -> None:
+    def watch(self, on_threads: bool) -> None:
+        """Call for helpers once they would pay."""
         while not self.closed.wait(_WORTH_SENDING):
-            slow = self.slow_seconds
-            if slow and _seconds_of_slow_fits + slow + self.foreseen_seconds > _WORTH_STARTING:
-                pool = _pool(self.size)
-                for _ in range(min(self.size, self._count - self._claimed)):
-                    threading.Thread(target=self._feed, args=[pool], daemon=True).start()
-                return
+            left = self._count - self._claimed
+            if on_threads:
+                if self.pace > _WORTH_A_THREAD:
+                    return self._start(partial(self._drain, self._run_beside))
+            elif slow := self.slow_seconds:
+                foreseen = self.pace * left * (self.pace > 2 * _WORTH_SENDING)
+                if _seconds_of_slow_fits + slow + foreseen > _WORTH_STARTING:
+                    return self._start(partial(self._feed, _pool(self.size)))
+
+    def _start(self, helper: Callable[[], None]) -> None:
+        for _ in range(min(self.size, self._count - self._claimed)):
+            threading.Thread(target=helper, daemon=True).start()
+
+    def _run_beside(self, index: int) -> Any:
+        with config_context(**self.config):
+            return self.run_here(index)
 
     def _feed(self, pool: Any) -> None:
-        index = None
-        try:
+        def send(index: int) -> Any:
+            self.away.add(index)
+            result = pool.submit(_in_worker, self.task_at(index), self.config).result()
+            self.away.discard(index)
+            return result
+
+        with suppress(Exception):  # a pool that cannot start leaves the tasks to this process
             pool.submit(int).result()  # no task waits for a worker that is still starting
-            self.sharing = True
-            while (index := self.claim()) is not None:
-                self.away.add(index)
-                result = pool.submit(_in_worker, self.task_at(index), self.config).result()
-                self.away.discard(index)
-                self.results[index].set_result(result)
-        except Exception:  # whatever it was, doing the task here either works or shows the cause
-            if index is not None:
+            self._drain(send)
+
+    def _drain(self, run: Callable[[int], Any]) -> None:
+        self.sharing = True
+        while (index := self.claim()) is not None:
+            try:
+                self.results[index].set_result(run(index))
+            except Exception:  # whatever it was, doing the task again works or shows the cause
                 self.results[index].set_result(_UNDONE)
+                return
 
 
-def in_order(task_at: Callable[[int], Callable[[], T]], count: int) -> Generator[T, None, None]:
-    """The result of each of `count` tasks, in order. A task is a function that can be pickled."""
+def in_order(
+    task_at: Callable[[int], Callable[[], T]], count: int, on_threads: bool = False
+) -> Generator[T, None, None]:
+    """The result of each of `count` tasks, in order. For processes, a task must pickle."""
     global _seconds_of_slow_fits
     queue = _Queue(task_at, count)
     if queue.size and count > 1:
-        threading.Thread(target=queue.watch, daemon=True).start()
+        threading.Thread(target=queue.watch, args=[on_threads], daemon=True).start()
     try:
         for wanted in range(count):
             while wanted not in queue.results or not queue.results[wanted].done():
@@ -143,6 +162,6 @@ def in_order(task_at: Callable[[int], Callable[[], T]], count: int) -> Generator
             yield queue.run_here(wanted) if result is _UNDONE else result
     finally:
         queue.closed.set()
-        _seconds_of_slow_fits += queue.slow_seconds
+        _seconds_of_slow_fits += 0 if on_threads else queue.slow_seconds
         if queue.away:  # a task failed there, or is no longer wanted
             _drop_pool(queue.size)

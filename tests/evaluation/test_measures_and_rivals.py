@@ -1,5 +1,6 @@
 """Measures, weights and tuning reach every kind of learner, as scikit-learn's own loop shows."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ import nonparam as npm
 from nonparam import Evaluator, InputError, KNNClassifier, KNNRegressor, evaluate, rivals
 from nonparam.data import from_arrays, make_curve
 from nonparam.evaluation import experiment_for, workers
+from nonparam.evaluation.adapters import adapt
 
 RANDOM = np.random.default_rng(0)
 y = np.where(RANDOM.random(160) < 0.25, "ill", "well")
@@ -206,7 +208,45 @@ def test_folds_that_go_to_other_processes_give_the_same_bytes(monkeypatch):
             sent.extend(queue.results)
         return queue.task_at(index)()
 
-    monkeypatch.setattr(workers._Queue, "watch", lambda queue: None)
+    monkeypatch.setattr(workers._Queue, "watch", lambda *_: None)
     monkeypatch.setattr(workers._Queue, "run_here", wait_for_a_worker)
     pd.testing.assert_frame_equal(evaluate(tree, X, y, **settings), expected, check_exact=True)
     assert sent == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("learner", [KNNClassifier("auto"), npm.ParzenClassifier()], ids=repr)
+def test_our_folds_give_the_same_bytes_on_other_threads(monkeypatch, learner):
+    settings = {"measure": ["error", "auc"], "scaler": "standard"}
+    with npm.use_threads(1):
+        expected = evaluate(learner, X, y, **settings)
+    run_here, helped, main = workers._Queue.run_here, threading.Event(), threading.current_thread()
+
+    def wait_for_help(queue, index):
+        if threading.current_thread() is not main:
+            helped.set()
+        elif index:  # the pace is known from the second fit on
+            assert helped.wait(20)
+        return run_here(queue, index)
+
+    monkeypatch.setattr(workers._Queue, "run_here", wait_for_help)
+    with npm.use_threads(3):
+        found = evaluate(learner, X, y, **settings)
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+def test_only_our_own_code_shares_threads():
+    class Own(KNNClassifier):
+        pass
+
+    others = [Own(), DecisionTreeClassifier(), npm.ParzenClassifier(kernel=lambda u: u < 1)]
+    assert adapt(KNNClassifier()).is_thread_safe
+    assert not any(adapt(each).is_thread_safe for each in others)
+
+
+def test_a_rival_answers_in_labels_even_where_training_lacks_a_class():
+    labels = np.where(np.arange(160) < 8, "absent", y)
+    model = experiment_for(rivals.Linear(), X, labels).fit_all(rows=np.arange(8, 160))
+    theirs = experiment_for(rivals.Linear().build(True), X, labels).fit_all(rows=np.arange(8, 160))
+    assert model.answer(X).tolist() == theirs.answer(X).tolist()
+    np.testing.assert_array_equal(model.probabilities(X), theirs.probabilities(X))
+    assert set(model.answer(X)) == {"ill", "well"} and not model.probabilities(X)[:, 0].any()
