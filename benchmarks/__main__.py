@@ -12,6 +12,7 @@ import traceback
 # They tie the peers' NumPy to slow kernels or one core, and must go before it is imported.
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS"):
     os.environ.pop(variable, None)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 import pandas as pd  # noqa: E402
 
@@ -23,6 +24,7 @@ from benchmarks import (  # noqa: E402
     page,
     races,
     side_by_side,
+    tasks,
     wide,
 )
 from nonparam.search.lanes import AVX512  # noqa: E402
@@ -104,6 +106,16 @@ def command_line():
     yield "commands", "Each choice through the command line, in seconds.", commands.every_choice()
 
 
+def users_tasks():
+    caption = "Seconds by command / through Python, and the command's peak memory at the most rows."
+    yield "tasks", caption, tasks.on_a_file()
+
+
+def workflows():
+    yield "several files", "Seconds by command / through Python.", tasks.on_several_files()
+    yield "curves", "Seconds for the fit / for the call, at 200 points.", tasks.curves()
+
+
 # Each yields tables as (name, caption, rows).
 PARTS = {
     "growth": growing,
@@ -113,6 +125,8 @@ PARTS = {
     "indexes": index_choice,
     "python": python_calls,
     "commands": command_line,
+    "tasks": users_tasks,
+    "workflows": workflows,
 }
 
 

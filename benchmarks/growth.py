@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import nonparam as npm
-from benchmarks import commands, tables, wide
+from benchmarks import commands, tables, untidy, wide
 from benchmarks.timing import added_memory, best_time, in_fresh_process
 from nonparam.data import read_dataset
 
@@ -130,7 +130,7 @@ def _read(reader, path):
 
 
 def files():
-    """20 columns, against the pandas reader of each format."""
+    """About 20 columns, against the pandas reader of each format."""
     values = tables.shaped("normal", 1_000_000, 20)
     frame = pd.DataFrame(values, columns=[f"x{i}" for i in range(20)])
     european = {"sep": ";", "decimal": ","}
@@ -145,6 +145,14 @@ def files():
             partial(pd.DataFrame.to_csv, **european),
             partial(pd.read_csv, **european),
         ),
+        (
+            "CSV, text with accents",
+            untidy.table(len(frame)).drop(columns="gappy"),
+            "csv",
+            pd.DataFrame.to_csv,
+            pd.read_csv,
+        ),
+        ("CSV, gzip", frame[:100_000].round(4), "csv.gz", pd.DataFrame.to_csv, pd.read_csv),
         ("Parquet", frame, "parquet", pd.DataFrame.to_parquet, pd.read_parquet),
         (
             "Excel",

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 import numpy as np
-from joblib.externals.loky import get_reusable_executor
 
 from benchmarks.catalogue import RACES
-from benchmarks.timing import added_memory, best_time, in_fresh_process
+from benchmarks.timing import added_memory, best_time, end_workers, in_fresh_process
 
 _LONG = 8  # seconds: in a peer's run this long, its imports hardly count
 _IMPORTS = 1.5  # seconds that they may take
@@ -47,7 +46,7 @@ def _contest(race_name, peer, patience=math.inf):
         memory, (seconds, _) = added_memory(timed)
         if seconds < 1.5:
             seconds = min(seconds, timed(0.8)[0])
-    get_reusable_executor().shutdown()  # or a peer's idle workers hold this process for minutes
+    end_workers()
     return Entry(seconds, math.nan if race.whole_command else memory, answer)
 
 

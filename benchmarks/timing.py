@@ -32,6 +32,12 @@ def added_memory(work):
     return _megabytes("VmHWM") - before, result
 
 
+def end_workers():
+    """Or idle workers, ours or a peer's, hold this process until they time out."""
+    for child in multiprocessing.active_children():
+        child.terminate()
+
+
 def in_fresh_process(function, *arguments, start="forkserver"):
     """No library's idle threads or warm heap may help or hinder the next.
 

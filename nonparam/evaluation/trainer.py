@@ -76,7 +76,7 @@ class Trainer:
         tuning = self._tuning(rows, y) | {"time": _at(data.time, rows)}
         if adapter.is_search:
             known = Rows(np.arange(len(rows)), _at(codes, rows), tuning["groups"], tuning["time"])
-            scorer = self.measure and Scorer(self.measure, labels, type(adapter))
+            scorer = Scorer(self.measure, labels, type(adapter)) if self.measure else None
             align_search(final_step(fresh), known, scorer, seed)
         return Model(preparer, adapter.fit(fresh, X, y, weights, **tuning), adapter, labels)
 

@@ -105,22 +105,20 @@ class _Queue:
     def watch(self, on_threads: bool) -> None:
         """Call for helpers once they would pay."""
         while not self.closed.wait(_WORTH_SENDING):
-            left = self._count - self._claimed
-            if on_threads:
-                if self.pace > _WORTH_A_THREAD:
-                    return self._start(partial(self._drain, self._run_beside))
-            elif slow := self.slow_seconds:
-                foreseen = self.pace * left * (self.pace > 2 * _WORTH_SENDING)
-                if _seconds_of_slow_fits + slow + foreseen > _WORTH_STARTING:
-                    return self._start(partial(self._feed, _pool(self.size)))
+            if self.pace > _WORTH_A_THREAD if on_threads else self._is_worth_processes():
+                for _ in range(min(self.size, self._count - self._claimed)):
+                    helper = self._help if on_threads else partial(self._feed, _pool(self.size))
+                    threading.Thread(target=helper, daemon=True).start()
+                return
 
-    def _start(self, helper: Callable[[], None]) -> None:
-        for _ in range(min(self.size, self._count - self._claimed)):
-            threading.Thread(target=helper, daemon=True).start()
+    def _is_worth_processes(self) -> bool:
+        slow, pace = self.slow_seconds, self.pace
+        foreseen = pace * (self._count - self._claimed) if pace > 2 * _WORTH_SENDING else 0.0
+        return slow > 0 and _seconds_of_slow_fits + slow + foreseen > _WORTH_STARTING
 
-    def _run_beside(self, index: int) -> Any:
+    def _help(self) -> None:
         with config_context(**self.config):
-            return self.run_here(index)
+            self._drain(self.run_here)
 
     def _feed(self, pool: Any) -> None:
         def send(index: int) -> Any:

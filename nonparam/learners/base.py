@@ -268,7 +268,7 @@ class Learner(BaseEstimator):
 
         # The search for h comes back several times, so the fits are kept if they are small.
         @lru_cache(len(asked) if len(asked) * data.rows.size <= _KEPT_CELLS else 1)
-        def fitted(fold: int) -> Self:
+        def fitted(fold: int) -> Learner:
             return self._fitted_to_part(data, folds.training(fold))
 
         def answers(values: np.ndarray) -> np.ndarray:
