@@ -2,14 +2,20 @@
 
 import numpy as np
 
+from nonparam.threads import in_blocks
+
 _HASHED_AT_ONCE = 65_536  # cells, which stay within the cache
 
 
 def row_hashes(X: np.ndarray) -> np.ndarray:
     """The sum of the cells' hashes (N,), so that one column's part can be taken out again."""
-    step, positions = _HASHED_AT_ONCE // X.shape[1] + 1, np.arange(X.shape[1])
-    blocks = (X[start : start + step] for start in range(0, len(X), step))
-    return np.concatenate([cell_hashes(block, positions).sum(axis=1) for block in blocks])
+    hashes, positions = np.empty(len(X), np.uint64), np.arange(X.shape[1])
+
+    def fill(start: int, stop: int) -> None:
+        cell_hashes(X[start:stop], positions).sum(axis=1, out=hashes[start:stop])
+
+    in_blocks(fill, len(X), _HASHED_AT_ONCE // X.shape[1] + 1)
+    return hashes
 
 
 def cell_hashes(values: np.ndarray, position: int | np.ndarray) -> np.ndarray:

@@ -83,10 +83,14 @@ def continued(column: Column, tables: list[Table]) -> Column:
 def side_by_side(columns: Sequence[Column]) -> np.ndarray:
     """The columns as rows (N, d)."""
     cells = pa.table({str(j): column.cells for j, column in enumerate(columns)})
-    X, start = np.empty(cells.shape), 0
-    for batch in cells.to_batches(8192):
-        X[start : start + len(batch)] = batch.to_tensor(null_to_nan=True)
-        start += len(batch)
+    X = np.empty(cells.shape)
+
+    def fill(start: int, stop: int) -> None:
+        for batch in cells[start:stop].to_batches(8192):
+            X[start : start + len(batch)] = batch.to_tensor(null_to_nan=True)
+            start += len(batch)
+
+    in_blocks(fill, len(X), 2**16)
     return X
 
 
