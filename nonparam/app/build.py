@@ -50,11 +50,15 @@ def _estimator(text: str) -> Any:
 
 def _call(node: Node) -> Any:
     """Call the config's target. Its `${...}` were filled in by the plan; any left are just text."""
-    target_of(node)
+    target, given = target_of(node), {k: v for k, v in node.items() if k != "task"}
+    settings = {key: value for key, value in given.items() if key != "_target_"}
     try:
-        return instantiate(literal({k: v for k, v in node.items() if k != "task"}), _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__ or error
+        # Hydra takes longer than a small job. Only its own keys, as a nested _target_, need it.
+        if '"_' not in json.dumps(settings, default=str):
+            return target(**settings)
+        return instantiate(literal(given), _convert_="all")
+    except Exception as error:  # a user's target may raise anything
+        cause = error.__cause__ or error if isinstance(error, InstantiationException) else error
         if isinstance(cause, InputError | MemoryError):
             raise cause from None
         raise InputError(f"{node['_target_']} cannot be made: {cause}") from None
