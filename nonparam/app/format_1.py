@@ -72,6 +72,11 @@ def _chooses_h(experiment: Experiment) -> bool:
     return any(value in ("auto", "cv") for side in sides for value in side.values)
 
 
+def _refits_to_tune(experiment: Experiment) -> bool:
+    tunes_k = experiment.task == "density" and any("auto" in s.values for s in experiment.sides)
+    return tunes_k or _chooses_h(experiment)
+
+
 def _measures(experiment: Experiment, name: str) -> bool:
     return any(measure.name == name for measure in experiment.measures)
 
@@ -81,6 +86,9 @@ _CHANGES: dict[str, Callable[[Experiment], bool]] = {
         lambda e: _chooses_h(e) and e.dataset.X.shape[1] > 1
     ),
     "h=auto now allows for rounded values, point masses and far rows.": _chooses_h,
+    "On large data, auto now leaves out only the groups of the rows that it scores.": (
+        lambda e: e.dataset.groups is not None and len(e.dataset.X) > 400 and _refits_to_tune(e)
+    ),
     "A density is now scored with rounded values spread over their intervals.": (
         lambda e: e.recording is not None
     ),
