@@ -7,6 +7,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from joblib.externals.loky import get_reusable_executor
+
 
 def best_time(work, budget=2.0, most=9, least=1):
     """The least time over as many runs as fit in the budget, and the last result."""
@@ -34,6 +36,7 @@ def added_memory(work):
 
 def end_workers():
     """Or idle workers, ours or a peer's, hold this process until they time out."""
+    get_reusable_executor().shutdown()
     for child in multiprocessing.active_children():
         child.terminate()
 
