@@ -132,12 +132,8 @@ def fit_polynomials(
                 continue
             count = term_count(degree, points.shape[1], inside)
             # Counting from the nearest row keeps the sums from cancelling.
-            centre, level, terms, factors = (
-                points[found[first]],
-                0.0,
-                table[3 : 3 + count],
-                table[:3],
-            )
+            centre, level = points[found[first]], 0.0
+            factors, terms = table[:3], table[3 : 3 + count]
             work[: count + 1, :count] = 0.0
             for start in range(first, end, CHUNK):
                 size = min(CHUNK, end - start)
