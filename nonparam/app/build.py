@@ -58,7 +58,8 @@ def _call(node: Node) -> Any:
             return target(**settings)
         return instantiate(literal(given), _convert_="all")
     except Exception as error:  # a user's target may raise anything
-        cause = error.__cause__ or error if isinstance(error, InstantiationException) else error
+        is_wrapped = isinstance(error, InstantiationException)
+        cause = (error.__cause__ or error) if is_wrapped else error
         if isinstance(cause, InputError | MemoryError):
             raise cause from None
         raise InputError(f"{node['_target_']} cannot be made: {cause}") from None

@@ -256,7 +256,8 @@ class Learner(BaseEstimator):
     def _left_out(self, data: Training, scored: np.ndarray, proba: bool = False) -> LeftOut:
         """Answers for the `scored` rows, each without itself or, if there are any, its fold."""
         if (folds := data.folds_for(scored)) is None:
-            return lambda values: self._sweep_all(data.rows[scored], values, scored, proba).answers
+            queries = data.rows[scored]
+            return lambda values: self._sweep_all(queries, values, scored, proba).answers
         return self._out_of_fold(data, folds, scored, proba)
 
     def _out_of_fold(

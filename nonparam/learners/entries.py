@@ -77,9 +77,7 @@ class Entries:
         """The sum of the rows' values (or ones) in each entry, added in order of size."""
         if values is None:
             return np.bincount(self.of_row, minlength=self._size).astype(np.float64)
-        if self._merged:
-            return totals_by_code(self.of_row, values, self._size)
-        return np.bincount(self.of_row, values, self._size)
+        return totals_by_code(self.of_row, values, self._size)
 
     def rest(self, values: np.ndarray | None, own: np.ndarray | None, count: int) -> np.ndarray:
         """For each of `count` queries, the values (or ones) of its `own` row's copies, summed."""

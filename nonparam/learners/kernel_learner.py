@@ -24,12 +24,13 @@ class KernelLearner(BandwidthLearner):
 
     def _fit(self, data: Training) -> None:
         # A search would call a user's function for every pair of rows, dozens of times.
-        is_slow = callable(self.kernel) and len(data.rows) > _FEW_ROWS
+        searches = isinstance(self.h, str) and self.h in _SEARCHES
+        is_slow = searches and callable(self.kernel) and len(data.rows) > _FEW_ROWS
         spread = axis_deviation(self.kernel, self.n_features_in_) if is_slow else math.inf
-        if isinstance(self.h, str) and self.h in _SEARCHES and spread < math.inf:
+        if spread < math.inf:
             gaussian = copy(self)
             gaussian.kernel = "gaussian"
-            self._use(self._as_value(gaussian._tuned(self.h, data) / spread), data)
+            self._use(self._as_value(gaussian._tuned(str(self.h), data) / spread), data)
         else:
             super()._fit(data)
 

@@ -113,15 +113,15 @@ class KNNPredictor(NeighbourLearner):
     def _left_out(self, data: Training, scored: np.ndarray, proba: bool = False) -> LeftOut:
         if (folds := data.folds()) is None or folds.forward:
             return super()._left_out(data, scored, proba)
-        refits, twin = self._out_of_fold(data, folds, scored, proba), copy(self)
         if self.index == "lsh":
-            return refits
+            return self._out_of_fold(data, folds, scored, proba)
+        twin = copy(self)
         twin._keep_targets(data.targets, folds.codes)
 
         def answers(values: np.ndarray) -> np.ndarray:
             with suppress(RefitIsCheaperError):
                 return twin._sweep_all(data.rows[scored], values, scored, proba).answers
-            return refits(values)
+            return self._out_of_fold(data, folds, scored, proba)(values)
 
         return answers
 

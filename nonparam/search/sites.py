@@ -120,17 +120,17 @@ class Sites:
 
     def totals(self, values: np.ndarray) -> np.ndarray:
         """The sum of the rows' values at each site, added in order of size."""
-        if len(self) < self.n_rows:
-            return totals_by_code(self.of_row, values, len(self))
-        return np.bincount(self.of_row, values, len(self))
+        return totals_by_code(self.of_row, values, len(self))
 
 
 def totals_by_code(codes: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """The sum of the values for each of `count` codes, the same in any order of the rows."""
-    crowded = np.flatnonzero(np.bincount(codes)[codes] > 2)  # two values add up alike either way
-    order = np.arange(len(codes))
-    order[crowded] = crowded[np.argsort(values[crowded])]
-    return np.bincount(codes[order], values[order], count)
+    is_crowded = np.bincount(codes) > 2  # two values add up alike in either order
+    if is_crowded.any():
+        order, crowded = np.arange(len(codes)), np.flatnonzero(is_crowded[codes])
+        order[crowded] = crowded[np.argsort(values[crowded])]
+        codes, values = codes[order], values[order]
+    return np.bincount(codes, values, count)
 
 
 def _sorted(values: np.ndarray) -> np.ndarray:
